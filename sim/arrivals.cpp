@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/random/gamma_distribution.hpp>
 #include <cmath>
 
 #include "sim/dates.hpp"
@@ -21,7 +22,7 @@ Seconds shared_horizon(const Scenario& scenario) {
     const Tenant& tenant = scenario.tenants[i];
     if (!is_open(tenant) || tenant.requests) continue;
     if (const auto* recorded = std::get_if<Recorded>(&tenant.arrivals)) {
-      file_end = std::max(file_end.value_or(Seconds{}), tenant.start + recorded->offsets->back());
+      file_end = std::max(file_end.value_or(Seconds{}), tenant.start + recorded->offset(recorded->offsets->size() - 1));
     } else if (const Seconds end = tenant.start + default_open_requests * *mean_gap(tenant); end > slowest_end) {
       slowest = i;
       slowest_end = end;
@@ -40,25 +41,15 @@ Seconds shared_horizon(const Scenario& scenario) {
 std::optional<Seconds> mean_gap(const Tenant& tenant) {
   if (const auto* periodic = std::get_if<Periodic>(&tenant.arrivals)) return periodic->period;
   if (const auto* poisson = std::get_if<Poisson>(&tenant.arrivals)) return Seconds{1 / poisson->rate.value};
+  if (const auto* bursty = std::get_if<Bursty>(&tenant.arrivals)) return Seconds{1 / bursty->rate.value};
   return std::nullopt;
 }
 
 ArrivalStream::ArrivalStream(const Scenario& scenario, std::size_t tenant, Seconds horizon)
     : tenant_(&scenario.tenants[tenant]),
-      random_state_(scenario.seed * max_tenants + tenant),
+      random_(scenario.seed * max_tenants + tenant),
       horizon_(horizon),
-      previous_(tenant_->start) {
-  // Start each tenant at a far-off point of the generator's cycle.
-  random_state_ = static_cast<std::uint64_t>(uniform() * 0x1p53);
-}
-
-/// SplitMix64, in (0, 1]. The standard engines take longer to seed than a small schedule takes to run.
-double ArrivalStream::uniform() {
-  std::uint64_t bits = random_state_ += 0x9e3779b97f4a7c15;
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-  return static_cast<double>(((bits ^ (bits >> 31)) >> 11) + 1) * 0x1p-53;
-}
+      previous_(tenant_->start) {}
 
 Seconds ArrivalStream::next(Seconds last_end) {
   const Tenant& tenant = *tenant_;
@@ -70,12 +61,17 @@ Seconds ArrivalStream::next(Seconds last_end) {
     return never;
   } else if (const auto* periodic = std::get_if<Periodic>(&tenant.arrivals)) {
     date += static_cast<double>(index) * periodic->period;
+    if (periodic->jitter > Seconds{}) date += (1 - random_.uniform()) * periodic->jitter;
   } else if (const auto* poisson = std::get_if<Poisson>(&tenant.arrivals)) {
-    if (index > 0) previous_ += Seconds{-std::log(uniform()) / poisson->rate.value};
+    if (index > 0) previous_ += Seconds{-std::log(random_.uniform()) / poisson->rate.value};
+    date = previous_;
+  } else if (const auto* bursty = std::get_if<Bursty>(&tenant.arrivals)) {
+    const double shape = 1 / (bursty->variation * bursty->variation);
+    if (index > 0) previous_ += Seconds{boost::random::gamma_distribution(shape)(random_) / shape / bursty->rate.value};
     date = previous_;
   } else if (const auto* recorded = std::get_if<Recorded>(&tenant.arrivals)) {
     if (index >= std::ssize(*recorded->offsets)) return never;
-    date += (*recorded->offsets)[index];
+    date += recorded->offset(index);
   }
   return reached(date, horizon_) ? never : date;
 }
@@ -104,7 +100,7 @@ void check_run_length(const Scenario& scenario, std::span<const ArrivalStream> a
     Seconds arriving;
     if (const auto* recorded = std::get_if<Recorded>(&tenant.arrivals)) {
       count = static_cast<double>(std::min(std::ssize(*recorded->offsets), tenant.requests.value_or(max_requests)));
-      arriving = (*recorded->offsets)[static_cast<std::size_t>(count) - 1];
+      arriving = recorded->offset(static_cast<std::size_t>(count) - 1);
     } else if (const auto gap = mean_gap(tenant)) {
       count = std::min(tenant.requests ? count : never.value, (arrivals[i].horizon() - tenant.start) / *gap);
       arriving = (count - 1) * *gap;

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "models/random.hpp"
 #include "sim/scenario.hpp"
 
 namespace roofshare {
@@ -21,10 +22,8 @@ class ArrivalStream {
   [[nodiscard]] Seconds horizon() const { return horizon_; }
 
  private:
-  double uniform();
-
   const Tenant* tenant_;
-  std::uint64_t random_state_;
+  RandomBits random_;
   Seconds horizon_;
   Seconds previous_;
   std::int64_t drawn_ = 0;

@@ -8,7 +8,20 @@
 namespace roofshare {
 namespace {
 
-constexpr std::size_t max_streams = 256;
+/// Numbers the steps that others wait for, by their place.
+std::unordered_map<std::size_t, int> number_signals(const Workload& workload) {
+  std::unordered_map<std::size_t, int> signals;
+  for (std::size_t place = 0; place < workload.size(); ++place) {
+    for (const std::size_t earlier : workload[place].after) {
+      if (earlier >= place || std::holds_alternative<HostWork>(workload[earlier].action) ||
+          std::holds_alternative<LaunchGap>(workload[earlier].action)) {
+        throw InputError(workload[place].origin, "a step can wait only for an earlier kernel or copy");
+      }
+      signals.try_emplace(earlier, signals.size());
+    }
+  }
+  return signals;
+}
 
 Seconds copy_time(const Copy& copy, const Device& device, const Device& measured_on) {
   // Within the device, each byte is read and written.
@@ -35,6 +48,8 @@ Program compile(const Workload& workload, const Device& device, const Device& me
   const Seconds latency_change = launch_latency - calibration_of(measured_on, model).launch_latency;
   Program program;
   program.stages.emplace_back();
+  const std::unordered_map<std::size_t, int> signals = number_signals(workload);
+  program.signals = static_cast<int>(signals.size());
   std::unordered_map<std::string_view, int> stream_numbers;
   Seconds host_clock;
   bool on_default_stream = false;
@@ -64,6 +79,11 @@ Program compile(const Workload& workload, const Device& device, const Device& me
       }
     }
     if (step.measured_latency) operation.latency = std::max(Seconds{}, *step.measured_latency + latency_change);
+    if (const auto found = signals.find(&step - workload.data()); found != signals.end())
+      operation.signal = found->second;
+    operation.first_wait = static_cast<int>(program.waits.size());
+    operation.waits = static_cast<int>(step.after.size());
+    for (const std::size_t earlier : step.after) program.waits.push_back(signals.at(earlier));
 
     // Passing to or from the default stream is a barrier.
     if (std::exchange(on_default_stream, step.stream.empty()) != step.stream.empty() &&

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "models/kernel_cost.hpp"
@@ -15,6 +16,9 @@ struct Operation {
   int kernel = -1;       ///< An index into `Program::kernels`, or -1 for a copy.
   int copy_engine = -1;  ///< -1 for a copy within the device, which needs none.
   Seconds copy_time{};
+  int signal = -1;     ///< What it raises when its last repeat ends, if others wait for that.
+  int first_wait = 0;  ///< It waits for the signals from here in `Program::waits`.
+  int waits = 0;
 };
 
 /// The operations of one stream in one stage.
@@ -35,8 +39,14 @@ struct Stage {
 struct Program {
   std::vector<KernelCost> kernels;
   std::vector<Stage> stages;  ///< The last is the host's wait for the end of the request, and has no lanes.
+  std::vector<int> waits;
+  int signals = 0;
   int streams = 1;
   bool has_estimates = false;
+
+  [[nodiscard]] std::span<const int> waits_of(const Operation& operation) const {
+    return std::span(waits).subspan(operation.first_wait, operation.waits);
+  }
 };
 
 /// Throws an InputError that points at the step which the device cannot run.

@@ -20,14 +20,23 @@ struct OneRequest {};
 struct Closed {};
 struct Periodic {
   Seconds period{};
+  Seconds jitter{};  ///< Each request is late by a uniform draw of up to this, which is at most the period.
 };
 struct Poisson {
   Hertz rate{};
 };
+/// Gaps from a gamma distribution.
+struct Bursty {
+  Hertz rate{};
+  double variation = 3;  ///< The gaps' standard deviation over their mean. Poisson arrivals have 1.
+};
 struct Recorded {
   std::shared_ptr<const std::vector<Seconds>> offsets;  ///< From the tenant's `start`; sorted, and not empty.
+  double rate_scale = 1;
+
+  [[nodiscard]] Seconds offset(std::size_t index) const { return (*offsets)[index] / rate_scale; }
 };
-using Arrivals = std::variant<OneRequest, Closed, Periodic, Poisson, Recorded>;
+using Arrivals = std::variant<OneRequest, Closed, Periodic, Poisson, Bursty, Recorded>;
 
 inline constexpr std::array<std::string_view, 5> latency_statistics{"mean", "p50", "p95", "p99", "max"};
 struct Statistic {

@@ -67,6 +67,7 @@ void TenantRun::begin_request() {
   gpu_done_ = host_origin_ = wiring_.loop->now();
   ledger.charge_to(Cause::host, no_tenant, gpu_done_);
   next_stage_ = 0;
+  raised_.assign(program_->signals, never);
   enter_stages();
   update_wants_gpu();
 }
@@ -96,6 +97,14 @@ void TenantRun::enter_stages() {
 
 void TenantRun::launch(Stream& stream, Seconds free_at) {
   const Operation& operation = *stream.operation;
+  for (const int signal : program_->waits_of(operation)) {
+    if (raised_[signal] == never) {
+      stream.blocked_since = free_at;
+      stream.opens_request = false;
+      return;
+    }
+    free_at = std::max(free_at, raised_[signal]);
+  }
   const Seconds issued = host_origin_ + operation.issue;
   const Seconds ready = std::max(issued, free_at) + operation.latency;
   stream.wants_gpu = operation.kernel >= 0 && reached(free_at, issued);
@@ -106,10 +115,18 @@ void TenantRun::launch(Stream& stream, Seconds free_at) {
   }
 }
 
+void TenantRun::raise(int signal, Seconds date) {
+  raised_[signal] = date;
+  for (Stream& stream : wiring_.streams) {
+    if (stream.blocked_since != never) launch(stream, std::exchange(stream.blocked_since, never));
+  }
+}
+
 void TenantRun::finish_operation(Stream& stream, Seconds overhead) {
   const Seconds free_at = wiring_.loop->now() + overhead;
   ledger.overhead_until(free_at);
   stream.opens_request = stream.wants_gpu = false;
+  if (stream.repeats_left == 1 && stream.operation->signal >= 0) raise(stream.operation->signal, free_at);
   if (--stream.repeats_left == 0 && ++stream.operation != stream.lane_end) {
     stream.repeats_left = stream.operation->repeat;
   }
@@ -124,7 +141,8 @@ void TenantRun::finish_operation(Stream& stream, Seconds overhead) {
 
 bool TenantRun::has_kernel_behind(const Stream& stream) const {
   const Operation* next = stream.operation + (stream.repeats_left > 1 ? 0 : 1);
-  return next != stream.lane_end && next->kernel >= 0 && reached(wiring_.loop->now(), host_origin_ + next->issue);
+  return next != stream.lane_end && next->kernel >= 0 && next->waits == 0 &&
+         reached(wiring_.loop->now(), host_origin_ + next->issue);
 }
 
 void TenantRun::update_wants_gpu() {

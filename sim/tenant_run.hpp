@@ -17,7 +17,8 @@ struct Stream {
   const Operation* operation = nullptr;
   const Operation* lane_end = nullptr;
   std::int64_t repeats_left = 0;
-  bool opens_request = false;  ///< The operation depends on nothing but its request's arrival.
+  Seconds blocked_since = never;  ///< When it reached an operation that still waits for another stream.
+  bool opens_request = false;     ///< The operation depends on nothing but its request's arrival.
   bool wants_gpu = false;
   bool copying = false;
   bool holds_hardware_queue = false;
@@ -56,7 +57,7 @@ class TenantRun {
   void stop_arrivals();
   /// The operation at the head of the stream has ended, and holds it for `overhead` more.
   void finish_operation(Stream& stream, Seconds overhead);
-  /// Whether the host has already issued a kernel behind the head of this stream.
+  /// Whether the host has already issued a kernel behind the head of this stream, which waits for no other stream.
   [[nodiscard]] bool has_kernel_behind(const Stream& stream) const;
 
   /// Says what the stream is doing from now on. The tenant's time goes to the most advanced of its streams.
@@ -70,6 +71,7 @@ class TenantRun {
   void await_arrival(Seconds last_end);
   void enter_stages();
   void launch(Stream& stream, Seconds free_at);
+  void raise(int signal, Seconds date);
   void update_wants_gpu();
   void change_cause(Stream& stream, Cause::Index cause, int behind);
 
@@ -82,6 +84,8 @@ class TenantRun {
   std::size_t open_lanes_ = 0;
   Seconds gpu_done_;     ///< When the lanes that have ended let go of their streams.
   Seconds host_origin_;  ///< The zero of `Operation::issue`.
+
+  std::vector<Seconds> raised_;  ///< When each signal was raised in this request, or never.
 
   int running_streams_ = 0;
   Seconds causes_since_;

@@ -10,7 +10,11 @@
 
 namespace roofshare {
 
-enum class Direction { to_device, to_host, on_device };
+enum class Direction : std::uint8_t { to_device, to_host, on_device };
+inline constexpr std::array<std::string_view, 3> direction_names{"to_device", "to_host", "on_device"};
+
+/// Of one tenant.
+inline constexpr std::size_t max_streams = 256;
 
 struct Copy {
   Bytes size{};
@@ -34,6 +38,7 @@ struct Step {
   std::string stream{};  ///< Empty for the default stream, which waits for all earlier steps and holds all later ones.
   std::optional<Seconds> measured_latency{};  ///< From reaching the head of its stream to starting, in a trace.
   Origin origin{};
+  std::vector<std::size_t> after{};  ///< The places of earlier kernels or copies, on any stream, that must end first.
 };
 
 /// The steps of one request.

@@ -22,6 +22,17 @@ TEST_CASE("Named streams overlap, and the default stream is a barrier") {
   CHECK(makespan(tiny(1, "stream: a") + tiny(2, "stream: b") + tiny(4) + tiny(8, "stream: a")) == exactly(14));
 }
 
+TEST_CASE("A step waits for the steps that it names, on any stream") {
+  const std::string first = tiny(2, "name: x, stream: a, repeat: 2") + tiny(8, "stream: a");
+  CHECK(makespan(first + tiny(16, "stream: b")) == exactly(16));
+  CHECK(makespan(first + tiny(16, "stream: b, after: x")) == exactly(4 + 16));
+  CHECK(makespan(first + tiny(5, "name: y, stream: c") + tiny(16, "stream: b, after: [x, y]")) == exactly(5 + 16));
+  // One hardware queue: the stream that waits must not keep it from the stream that it waits for.
+  CHECK(makespan(tiny(1, "stream: b") + tiny(2, "name: x, stream: a") + tiny(4, "stream: b, after: x"),
+                 {"device.hardware_queues=1"}) == exactly(2 + 4));
+  CHECK_THROWS_WITH(makespan(tiny(1, "after: x") + first), contains("no earlier kernel or copy is named 'x'"));
+}
+
 TEST_CASE("A host step waits for the GPU, and a launch gap does not") {
   CHECK(makespan(tiny(3) + "{host: 2ms}," + tiny(1)) == exactly(6));
   CHECK(makespan(tiny(3) + "{launch_gap: 2ms}," + tiny(1)) == exactly(4));

@@ -89,6 +89,17 @@ Step varied_step(Random& random, const Device& device) {
   return step;
 }
 
+/// Appends kernels on named streams, some of which wait for each other.
+void add_dependent_steps(Random& random, const Device& device, Workload& workload) {
+  const auto first = static_cast<int>(workload.size());
+  for (int place = first, end = first + random.integer(2, 5); place < end; ++place) {
+    Step step{roofline_kernel(random, device, 3), random.pick({1, 1, 2}), random.pick<std::string>({"a", "b", "c"})};
+    if (random.chance(0.2)) step.action = Copy{Bytes{250e3}};
+    while (place > first && random.chance(0.5)) step.after.push_back(random.integer(first, place - 1));
+    workload.push_back(step);
+  }
+}
+
 void vary_arrivals(Random& random, Tenant& tenant, bool may_be_closed) {
   const int kind = random.integer(0, 5);
   if (kind == 0) tenant.arrivals = Periodic{4 * round_time(random)};
@@ -122,6 +133,7 @@ Scenario varied_scenario(std::uint64_t seed, const std::string& policy) {
       const Step step = varied_step(random, scenario.device);
       workload.insert(workload.begin() + random.integer(0, static_cast<int>(workload.size())), step);
     }
+    if (random.chance(0.3)) add_dependent_steps(random, scenario.device, workload);
     Tenant tenant{.name = std::to_string(i), .workload = std::make_shared<const Workload>(workload)};
     // A closed tenant of high priority could starve the others.
     vary_arrivals(random, tenant, !with_priorities);

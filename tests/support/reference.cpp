@@ -23,6 +23,7 @@ struct Stream {
   std::deque<Operation> operations;  // One for each repeat.
   Seconds ready = never;
   Seconds copy_end = never;
+  Seconds blocked_since = never;
   bool opens_request = false;
   bool wants_gpu = false;
   bool started = false;
@@ -35,6 +36,7 @@ struct Host {
   Seconds origin;
   Seconds gpu_done;
   Seconds request_end = never;
+  std::map<int, Seconds> raised;
 };
 
 class Reference {
@@ -134,6 +136,7 @@ class Reference {
       tenants_[i].started = true;
       hosts_[i].origin = hosts_[i].gpu_done = now_;
       hosts_[i].next_stage = 0;
+      hosts_[i].raised.clear();
       begin_stage(i);
     }
   }
@@ -145,7 +148,10 @@ class Reference {
     for (const Lane& lane : stage.lanes) {
       Stream& stream = streams_of(tenant)[lane.stream];
       for (const Operation& operation : lane.operations) {
-        stream.operations.insert(stream.operations.end(), operation.repeat, operation);
+        Operation silent = operation;
+        silent.signal = -1;
+        stream.operations.insert(stream.operations.end(), operation.repeat - 1, silent);
+        stream.operations.push_back(operation);
       }
       stream.opens_request = host.next_stage == 1;
       launch(stream, host, host.gpu_done);
@@ -159,6 +165,15 @@ class Reference {
 
   static void launch(Stream& stream, const Host& host, Seconds free_at) {
     const Operation& operation = stream.operations.front();
+    stream.blocked_since = never;
+    for (const int signal : host.program.waits_of(operation)) {
+      if (!host.raised.contains(signal)) {
+        stream.blocked_since = free_at;
+        stream.opens_request = false;
+        return;
+      }
+      free_at = std::max(free_at, host.raised.at(signal));
+    }
     stream.ready = std::max(free_at, host.origin + operation.issue) + operation.latency;
     stream.wants_gpu = operation.kernel >= 0 && reached(free_at, host.origin + operation.issue);
   }
@@ -166,6 +181,10 @@ class Reference {
   void end_operation(int number, Seconds overhead) {
     Stream& stream = streams_[number];
     const int tenant = kernels_[number].tenant;
+    hosts_[tenant].raised[stream.operations.front().signal] = now_ + overhead;
+    for (Stream& other : streams_of(tenant)) {
+      if (other.blocked_since != never) launch(other, hosts_[tenant], other.blocked_since);
+    }
     stream.operations.pop_front();
     stream.opens_request = stream.wants_gpu = false;
     if (!stream.operations.empty()) return launch(stream, hosts_[tenant], now_ + overhead);
@@ -268,7 +287,7 @@ class Reference {
     for (int i = 0; i < stream_count(); ++i) {
       if (kernels_[i].kernel == nullptr || kernels_[i].unplaced > 0) continue;
       const std::deque<Operation>& operations = streams_[i].operations;
-      if (operations.size() > 1 && operations[1].kernel >= 0 &&
+      if (operations.size() > 1 && operations[1].kernel >= 0 && operations[1].waits == 0 &&
           reached(now_, hosts_[kernels_[i].tenant].origin + operations[1].issue)) {
         continue;
       }

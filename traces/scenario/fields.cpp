@@ -84,6 +84,14 @@ const std::vector<Node::Entry>& Value::items() const {
   return node.entries;
 }
 
+std::vector<Value> Value::one_or_more() const {
+  if (node.kind != Node::Kind::sequence) return {*this};
+  std::vector<Value> values;
+  values.reserve(node.entries.size());
+  for (const Node::Entry& item : items()) values.push_back({*item.value, key});
+  return values;
+}
+
 Fields::Fields(const Value& mapping, std::span<const std::string_view> keys) : mapping_(mapping) {
   if (mapping.node.kind != Node::Kind::mapping) {
     mapping.fail(fmt::format("expected 'key: value' pairs, with keys from {}", fmt::join(keys, ", ")));

@@ -28,6 +28,8 @@ struct Value {
   /// Its index among `words`.
   [[nodiscard]] std::size_t choice(std::span<const std::string_view> words) const;
   [[nodiscard]] const std::vector<Node::Entry>& items() const;
+  /// The items of a list, or else the value itself.
+  [[nodiscard]] std::vector<Value> one_or_more() const;
 
   [[noreturn]] void fail(std::string_view cause) const;
   [[noreturn]] void out_of_range(std::string_view allowed) const;

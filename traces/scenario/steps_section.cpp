@@ -11,8 +11,7 @@ using Keys = std::initializer_list<std::string_view>;
 
 constexpr std::array step_keys = std::to_array<std::string_view>(
     {"name", "stream", "repeat", "blocks", "threads", "registers", "shared_memory", "idempotent", "flops", "bytes",
-     "duration", "utilization", "block_time", "copy", "direction", "host", "launch_gap"});
-constexpr std::array<std::string_view, 3> direction_names{"to_device", "to_host", "on_device"};
+     "duration", "utilization", "block_time", "copy", "direction", "host", "launch_gap", "after"});
 
 /// Refuses the keys that belong to another kind of step than `kind`.
 void allow_only(const Value& step, std::string_view kind, Keys own) {
@@ -61,7 +60,10 @@ Kernel read_kernel(const Value& step, const Fields& fields) {
   return kernel;
 }
 
-Step read_step(const Node& node) {
+/// The place of the latest kernel or copy of each name.
+using Places = std::map<std::string_view, std::size_t>;
+
+Step read_step(const Node& node, const Places& earlier) {
   const Value value{node, "step"};
   const Fields fields(value, step_keys);
   Step step{.origin = node.origin};
@@ -72,7 +74,7 @@ Step read_step(const Node& node) {
     allow_only(value, "launch_gap", {"launch_gap"});
     step.action = LaunchGap{gap->time(Zero::allowed)};
   } else if (const auto size = fields["copy"]) {
-    allow_only(value, "copy", {"copy", "direction"});
+    allow_only(value, "copy", {"copy", "direction", "after"});
     const auto direction = fields["direction"];
     step.action = Copy{Bytes{size->quantity(Dimension::bytes)},
                        static_cast<Direction>(direction ? direction->choice(direction_names) : 0)};
@@ -82,6 +84,13 @@ Step read_step(const Node& node) {
   }
   if (const auto repeat = fields["repeat"]) step.repeat = repeat->count();
   if (const auto stream = fields["stream"]; stream && stream->text() != "default") step.stream = stream->text();
+  if (const auto after = fields["after"]) {
+    for (const Value& name : after->one_or_more()) {
+      const auto found = earlier.find(name.text());
+      if (found == earlier.end()) name.fail(fmt::format("no earlier kernel or copy is named '{:.60}'", name.text()));
+      step.after.push_back(found->second);
+    }
+  }
   return step;
 }
 
@@ -109,7 +118,12 @@ void read_by_resource(const Value& value, int count, Dimension dimension, Resour
 
 Workload read_steps(const Value& value) {
   Workload workload;
-  for (const Node::Entry& item : value.items()) workload.push_back(read_step(*item.value));
+  Places places;
+  for (const auto& [no_key, node] : value.items()) {
+    workload.push_back(read_step(*node, places));
+    const NodePtr& name = node->find("name");
+    if (name && !node->find("host") && !node->find("launch_gap")) places[name->text] = workload.size() - 1;
+  }
   return workload;
 }
 
