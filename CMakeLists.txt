@@ -17,6 +17,9 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(YamlCpp REQUIRED IMPORTED_TARGET yaml-cpp)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_path(RAPIDJSON_DIR rapidjson/reader.h REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(ZLIB REQUIRED)
 
 # No fused multiply-add: results are then the same bytes whichever way the compiler inlines.
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers -ffp-contract=off)
@@ -24,7 +27,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers -ff
 # Shared, so that each policy's file registers itself without being named anywhere.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS models/*.cpp sim/*.cpp traces/*.cpp)
 file(GLOB experiment_sources CONFIGURE_DEPENDS experiments/*.cpp)
-add_library(roofshare SHARED ${library_sources} ${experiment_sources})
+include(cmake/programs.cmake)
+add_library(roofshare SHARED ${library_sources} ${experiment_sources} ${programs_source})
 add_library(roofshare::roofshare ALIAS roofshare)
 target_compile_features(roofshare PUBLIC cxx_std_20)
 target_compile_options(roofshare PRIVATE -fno-semantic-interposition)
@@ -32,7 +36,9 @@ target_link_options(roofshare PRIVATE $<$<PLATFORM_ID:Linux>:-Wl,-Bsymbolic-func
 target_include_directories(roofshare PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/roofshare>)
 target_link_libraries(roofshare PUBLIC Eigen3::Eigen nlohmann_json::nlohmann_json
-                                PRIVATE PkgConfig::SimGrid PkgConfig::YamlCpp Boost::headers fmt::fmt ${CSV_LIBRARY})
+                                PRIVATE PkgConfig::SimGrid PkgConfig::YamlCpp Boost::headers fmt::fmt ${CSV_LIBRARY}
+                                        SQLite::SQLite3 ZLIB::ZLIB)
+target_include_directories(roofshare SYSTEM PRIVATE ${RAPIDJSON_DIR})
 set_target_properties(roofshare PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS experiments/cli/*.cpp)

@@ -7,6 +7,9 @@
 
 namespace roofshare {
 
+/// What a kernel's name says of it. Long names make this slow, so a trace asks once for each.
+KernelFamily family_of(std::string_view name);
+
 /// A guess at what a kernel does, for a profile with no counters.
 struct DemandEstimate {
   std::string_view kind;
@@ -15,7 +18,10 @@ struct DemandEstimate {
   ResourceVector utilization;
 };
 
-/// From the kernel's name, grid and duration on `device`.
-DemandEstimate estimate_demand(const Kernel& kernel, Seconds duration, const Device& device);
+/// From a measured kernel's name, grid and duration on `device`.
+DemandEstimate estimate_demand(const Kernel& kernel, const Device& device);
+
+/// Raises the use of L2 and of the SMs' ports to what the traffic that passes through them implies.
+void pass_traffic_through(ResourceVector& utilization, const Device& device);
 
 }  // namespace roofshare

@@ -22,12 +22,17 @@ struct BlockShape {
 /// Totals for the whole kernel: operations by compute unit, and bytes under `dram`.
 struct RooflineWork {
   ResourceVector total = resources();
+  bool needs_tensor_cores = true;  ///< If not, a device with none does that work on its FP32 units.
 };
+
+enum class KernelFamily : std::uint8_t { matrix_vector, tensor_core, matrix, matrix_fp64, streaming, other };
 
 /// As measured alone on a whole device.
 struct MeasuredWork {
   Seconds duration{};
   std::optional<ResourceVector> utilization;  ///< Parts of each peak. Estimated if absent.
+  bool partly_estimated = false;              ///< Counters do not bear out all of `utilization`.
+  std::optional<KernelFamily> family{};       ///< For estimates. Read from the name if absent.
 };
 
 /// Each block holds its place for a fixed time, and contends for nothing.
@@ -46,7 +51,7 @@ struct Kernel {
 
 inline bool has_estimated_demand(const Kernel& kernel) {
   const auto* measured = std::get_if<MeasuredWork>(&kernel.work);
-  return measured != nullptr && !measured->utilization;
+  return measured != nullptr && (!measured->utilization || measured->partly_estimated);
 }
 
 }  // namespace roofshare

@@ -77,7 +77,7 @@ class Target {
   /// The work of a block, if the whole kernel takes `time` on this device.
   [[nodiscard]] BlockWork fit_to(const MeasuredWork& measured, Seconds time) const {
     const ResourceVector utilization =
-        measured.utilization ? *measured.utilization : estimate_demand(kernel_, measured.duration, device_).utilization;
+        measured.utilization ? *measured.utilization : estimate_demand(kernel_, device_).utilization;
     for (int resource = 0; resource < Resource::count; ++resource) {
       if (utilization[resource] > 0) require_unit(resource);
     }
@@ -121,7 +121,16 @@ ResourceVector with_implied_work(ResourceVector amount) {
   return amount;
 }
 
+/// Libraries use the ordinary pipeline where there are no tensor cores.
+void fall_back_from_tensor_cores(ResourceVector& amount, const Device& device) {
+  if (device.peak[Resource::tensor] == 0) amount[Resource::fp32] += std::exchange(amount[Resource::tensor], 0);
+}
+
 }  // namespace
+
+Seconds overhead_within(Seconds duration, const Calibration& constants) {
+  return std::min(constants.kernel_overhead, most_overhead * duration);
+}
 
 KernelCost cost_of(const Kernel& kernel, const Device& device, const Device& measured_on, Model model) {
   const Target target(kernel, device, model);
@@ -134,18 +143,16 @@ KernelCost cost_of(const Kernel& kernel, const Device& device, const Device& mea
 
   BlockWork work;
   if (const auto* roofline = std::get_if<RooflineWork>(&kernel.work)) {
-    const ResourceVector amount = roofline->total / static_cast<double>(kernel.blocks);
+    ResourceVector amount = roofline->total / static_cast<double>(kernel.blocks);
+    if (!roofline->needs_tensor_cores) fall_back_from_tensor_cores(amount, device);
     work = target.with_natural_latency(model == Model::ideal ? amount : with_implied_work(amount));
     cost.overhead = target.constants().kernel_overhead;
   } else {
     const auto& measured = std::get<MeasuredWork>(kernel.work);
     const Target source(kernel, measured_on, model);
-    cost.overhead = std::min(source.constants().kernel_overhead, most_overhead * measured.duration);
+    cost.overhead = overhead_within(measured.duration, source.constants());
     work = source.fit_to(measured, measured.duration - cost.overhead);
-    // Libraries fall back on the ordinary pipeline where there are no tensor cores.
-    if (device.peak[Resource::tensor] == 0) {
-      work.amount[Resource::fp32] += std::exchange(work.amount[Resource::tensor], 0);
-    }
+    fall_back_from_tensor_cores(work.amount, device);
   }
   cost.demand = target.demand(work);
   cost.block_work = work.amount;

@@ -18,6 +18,9 @@ struct KernelCost {
   bool fixed_time = false;
 };
 
+/// The part of a measured duration that scales with nothing.
+Seconds overhead_within(Seconds duration, const Calibration& constants);
+
 /// Alone on `measured_on`, a measured kernel takes exactly its duration. Throws an InputError, without an origin, if
 /// a block cannot run on a device that it needs.
 KernelCost cost_of(const Kernel& kernel, const Device& device, const Device& measured_on, Model model);

@@ -22,8 +22,12 @@ constexpr bool same_word(std::string_view a, std::string_view b) {
   return std::ranges::equal(a, b, [](char x, char y) { return lower(x) == lower(y); });
 }
 
+constexpr bool holds(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
 /// Without spaces at either end, non-breaking ones included.
 constexpr std::string_view trimmed(std::string_view text) {
+  const auto is_plain = [](char letter) { return letter > ' ' && letter <= '~'; };
+  if (text.empty() || (is_plain(text.front()) && is_plain(text.back()))) return text;
   for (std::size_t before = 0; before != text.size();) {
     before = text.size();
     for (const std::string_view space : {" ", "\t", "\r", "\n", "\u00a0", "\u202f"}) {

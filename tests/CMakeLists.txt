@@ -6,7 +6,7 @@ endif()
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(checks ${test_sources})
-target_link_libraries(checks PRIVATE roofshare_cli Catch2::Catch2WithMain)
+target_link_libraries(checks PRIVATE roofshare_cli Catch2::Catch2WithMain SQLite::SQLite3 ZLIB::ZLIB)
 target_compile_definitions(checks PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Assertions take long to optimise and gain nothing by it; the reference simulator does.
 file(GLOB_RECURSE assertion_sources *_test.cpp)

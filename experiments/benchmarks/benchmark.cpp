@@ -13,6 +13,7 @@
 
 #include "experiments/benchmarks/plain_model.hpp"
 #include "experiments/sweep.hpp"
+#include "traces/profiles/read_profile.hpp"
 #include "traces/text/files.hpp"
 
 namespace roofshare::benchmark {
@@ -135,7 +136,7 @@ void time_traces(const std::vector<std::string>& paths, double load, const std::
     Scenario scenario = scenario_of(document);
     for (Tenant& tenant : scenario.tenants) {
       Seconds span;
-      const Profile profile = read_nsys_csv(paths[&tenant - scenario.tenants.data()]);
+      const Profile profile = read_profile(paths[&tenant - scenario.tenants.data()]);
       for (const ProfileEvent& event : profile.events) span = std::max(span, event.end());
       tenant.arrivals = Poisson{Hertz{load / static_cast<double>(paths.size()) / span.value}};
     }

@@ -46,7 +46,8 @@ struct Command {
   void (*run)(const Call&);
 };
 
-extern const Command run_command, compare_command, sweep_command, occupancy_command, inspect_command, list_command;
+extern const Command run_command, compare_command, sweep_command, occupancy_command, inspect_command, import_command,
+    list_command;
 
 inline options::typed_value<std::string>* one(const char* name) {
   return options::value<std::string>()->value_name(name);

@@ -90,8 +90,8 @@ void run(const Call& call) {
   ScenarioReader reader(document);
   // A policy named on the command line joins the others. Its parameters are in the document.
   const std::string named = reader.read(document.root).policy.name;
-  const auto names_policy = [](const KeyPath& key) { return key.text() == "policy" || key.text() == "policy.name"; };
-  if (std::ranges::any_of(document.settings, names_policy, &Setting::key) && std::ranges::count(policies, named) == 0) {
+  if (std::ranges::any_of(document.settings, &KeyPath::names_policy, &Setting::key) &&
+      std::ranges::count(policies, named) == 0) {
     policies.push_back(named);
   }
   const Comparison comparison = compare(document, reader, policies, call.text("rank-by"));
@@ -104,12 +104,13 @@ void run(const Call& call) {
 const Command compare_command{
     "compare",
     "Run the same work under several policies, and rank them",
-    "SCENARIO | PROFILE... [OPTIONS]",
+    "SCENARIO | PROFILE... | WORKLOAD... [OPTIONS]",
     R"(By default it tries serial and the ways of sharing between processes that the device offers; --policy adds one.
 It ranks by targets met; then, with open arrivals, by the worst p99 over its target (or its time alone), and
 otherwise by system throughput, stp.
 
   roofshare compare resnet.csv bert.csv --device a100
+  roofshare compare rodinia/hotspot gemm:m=512 --device h100
   roofshare compare serving.yaml --policies mps,timeslice:quantum=1ms --rank-by tenants.chat.latency_s.p99
 )",
     1,

@@ -3,8 +3,9 @@
 #include "experiments/cli/command.hpp"
 #include "models/presets.hpp"
 #include "sim/policy.hpp"
+#include "traces/notes.hpp"
 #include "traces/results/text_table.hpp"
-#include "traces/scenario/fields.hpp"
+#include "traces/workloads/catalog.hpp"
 
 namespace roofshare::cli {
 namespace {
@@ -66,13 +67,44 @@ void list_policies(const Call& call) {
   call.answer({{"policies", all}}, text);
 }
 
+void list_workloads(const Call& call) {
+  Json all = Json::array();
+  std::string text = "Generated from their parameters, as in gemm:m=512:precision=fp32 or {name: gemm, m: 512}\n\n";
+  for (const Generator& generator : generators()) {
+    text += fmt::format("{:<13}{}\n", generator.name, generator.summary);
+    Json parameters = Json::array();
+    for (const auto& [name, usual, summary] : generator.parameters) {
+      parameters.push_back({{"name", name}, {"default", usual.empty() ? Json() : Json(usual)}, {"summary", summary}});
+      text +=
+          fmt::format("{:<15}{:<24}{}\n", "", fmt::format("{}{}{}", name, usual.empty() ? "" : "=", usual), summary);
+    }
+    all.push_back({{"name", generator.name}, {"summary", generator.summary}, {"parameters", parameters}});
+  }
+
+  TextTable table({"<program", "launches", "kernel time", "<what it does"});
+  Notes credits;
+  for (const BundledProgram& program : bundled_programs()) {
+    const Profile profile = profile_of(program);
+    const auto launches = std::ranges::count(profile.events, std::optional<Direction>(), &ProfileEvent::copy);
+    const Seconds time = profile.events.back().end();
+    all.push_back({{"name", program.name},
+                   {"summary", profile.description},
+                   {"parameters", Json::array()},
+                   {"launches", launches},
+                   {"kernel_time_s", time.value},
+                   {"credit", profile.credit}});
+    table.add({std::string(program.name), fmt::to_string(launches), format_time(time), profile.description});
+    credits.add(profile.credit);
+  }
+  call.answer({{"workloads", all}}, fmt::format("{}\n{}\n{}\n", text, table.text(), fmt::join(credits.all(), "\n")));
+}
+
 void run(const Call& call) {
   constexpr std::array<std::string_view, 3> kinds{"devices", "policies", "workloads"};
   const std::string_view kind = kinds.at(Value{*scalar_node(call.operands.front(), {}), "list"}.choice(kinds));
   if (kind == "devices") return list_devices(call);
   if (kind == "policies") return list_policies(call);
-  call.answer({{"workloads", Json::array()}},
-              "No workloads are built in. A tenant takes a 'profile' or a list of 'kernels'.\n");
+  list_workloads(call);
 }
 
 }  // namespace

@@ -18,17 +18,18 @@ void run(const Call& call) {
 
 }  // namespace
 
-const Command run_command{"run",
-                          "Simulate one schedule, and say where each tenant's time goes",
-                          "SCENARIO | PROFILE... [OPTIONS]",
-                          R"(Profiles may stand in place of the scenario: each is a tenant that repeats its trace.
+const Command run_command{
+    "run",
+    "Simulate one schedule, and say where each tenant's time goes",
+    "SCENARIO | PROFILE... | WORKLOAD... [OPTIONS]",
+    R"(Profiles and built-in workloads may stand in place of the scenario: each is a tenant that repeats its work.
 
   roofshare run serving.yaml --policy mps --set tenants.batch.share=30%
   roofshare run resnet.csv bert.csv --device a100 --policy timeslice:quantum=1ms
 )",
-                          1,
-                          max_tenants,
-                          declare_scenario_options,
-                          run};
+    1,
+    max_tenants,
+    declare_scenario_options,
+    run};
 
 }  // namespace roofshare::cli

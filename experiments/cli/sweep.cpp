@@ -41,7 +41,7 @@ void run(const Call& call) {
 const Command sweep_command{
     "sweep",
     "Simulate every point of a grid, and write one CSV row for each",
-    "SCENARIO | PROFILE... --vary KEY=VALUES... -o FILE.csv [OPTIONS]",
+    "SCENARIO | PROFILE... | WORKLOAD... --vary KEY=VALUES... -o FILE.csv [OPTIONS]",
     R"(The last key changes fastest. An illegal point is a row that says why. The bytes are the same for any --jobs.
 
   roofshare sweep serving.yaml --policy mps --vary tenants.batch.share=10%:100%:10% --vary seed=1,2,3 -o caps.csv

@@ -1,20 +1,12 @@
 // Do the commands print what they promise, with the right exit status?
 #include "tests/support/catch.hpp"
-#include "tests/support/fixtures.hpp"
+#include "tests/support/profiles.hpp"
 #include "traces/results/json.hpp"
 
 namespace roofshare::testing {
 namespace {
 
 using Words = std::vector<std::string>;
-
-Json json_of(Words arguments) {
-  arguments.emplace_back("--json");
-  const Outcome outcome = roofshare(arguments);
-  CAPTURE(outcome.err);
-  REQUIRE(outcome.status == 0);
-  return Json::parse(outcome.out);
-}
 
 Words policies_of(const Json& list) {
   Words names;
@@ -127,7 +119,7 @@ TEST_CASE("inspect, occupancy and list give their fields") {
 }
 
 TEST_CASE("Help succeeds, and wrong usage has status 2") {
-  for (const char* command : {"run", "compare", "sweep", "inspect", "occupancy", "list"}) {
+  for (const char* command : {"run", "compare", "sweep", "inspect", "import", "occupancy", "list"}) {
     CAPTURE(command);
     CHECK_THAT(roofshare({"--help"}).out, contains(command));
     CHECK_THAT(roofshare({command, "--help"}).out, contains(std::string("  roofshare ") + command));

@@ -19,7 +19,8 @@ class SweepFixture {
   }
 
   [[nodiscard]] std::vector<std::string> column(const std::string& title) const {
-    Table table(scratch.path("out.csv"), {}, [](const Table& /*first_line*/) { return true; });
+    Input input(scratch.path("out.csv"), max_table_bytes);
+    Table table(input, [](const Table& /*first_line*/) { return true; });
     const auto found = std::ranges::find(table.columns(), title, &Column::title);
     REQUIRE(found != table.columns().end());
     std::vector<std::string> cells;

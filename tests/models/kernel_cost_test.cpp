@@ -67,7 +67,7 @@ TEST_CASE("The calibrated model falls short of the rooflines by its stated const
 
 TEST_CASE("A kernel's kind comes from its name, and not from its parameters") {
   const auto kind = [](const std::string& name, Seconds duration = 5.0_us) {
-    return estimate_demand({name, 100, {128}}, duration, *find_preset("a100")).kind;
+    return estimate_demand({name, 100, {128}, MeasuredWork{duration}}, *find_preset("a100")).kind;
   };
   CHECK(kind("void gemv2T_kernel_val<int, float>(T1)") == "matrix-vector");
   CHECK(kind("ampere_fp16_s16816gemm_fp16_128x256") == "tensor-core");

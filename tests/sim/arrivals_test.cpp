@@ -1,4 +1,7 @@
 // When do requests come, when does a run end, and what do its figures say of that?
+#include <numeric>
+
+#include "sim/arrivals.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 
@@ -12,6 +15,15 @@ Result with_tenants(const std::string& tenants, const std::vector<std::string>& 
   return run("{device: toy, tenants: [" + tenants + "]}", settings);
 }
 
+/// In milliseconds.
+std::vector<double> arrival_dates(const std::string& arrivals, int count) {
+  const Scenario scenario = scenario_of("{device: toy, tenants: [{arrivals: " + arrivals + ", " + small + "}]}");
+  ArrivalStream stream(scenario, 0, never);
+  std::vector<double> dates(count);
+  for (double& date : dates) date = ms(stream.next({}));
+  return dates;
+}
+
 }  // namespace
 
 TEST_CASE("Open tenants stop together, at the slowest one's thousandth request") {
@@ -23,6 +35,43 @@ TEST_CASE("Open tenants stop together, at the slowest one's thousandth request")
       with_tenants("{arrivals: {poisson: 10/s}, " + small + "}, {arrivals: {poisson: 100/s}, " + small + "}");
   CHECK(poisson.tenants[0].requests == 1000);
   CHECK(poisson.tenants[1].finish.value == exactly(poisson.tenants[0].finish.value, 0.01));
+}
+
+TEST_CASE("Jitter delays each request within its bound, and does not build up") {
+  for (const std::string jitter : {"4ms", "40%"}) {
+    const std::vector<double> dates = arrival_dates("{period: 10ms, jitter: " + jitter + "}", 10'000);
+    std::vector<double> late;
+    late.reserve(dates.size());
+    for (const double date : dates) late.push_back(date - 10.0 * static_cast<double>(late.size()));
+    CHECK(std::ranges::min(late) == Approx(0.005).margin(0.005));
+    CHECK(std::ranges::max(late) == Approx(3.995).margin(0.005));
+    CHECK(std::reduce(late.begin(), late.end()) / 10'000 == Approx(2).epsilon(0.02));
+  }
+  CHECK_THROWS_WITH(arrival_dates("{period: 10ms, jitter: 11ms}", 1), contains("at most the period"));
+  CHECK_THROWS_WITH(arrival_dates("{poisson: 5/s, jitter: 1ms}", 1), contains("goes with 'period'"));
+}
+
+TEST_CASE("Bursty arrivals have the rate and the variation asked for") {
+  for (const auto& [keys, variation] : {std::pair("", 3.0), std::pair("cv: 0.5", 0.5)}) {
+    std::vector<double> gaps = arrival_dates("{bursty: 100/s, " + std::string(keys) + "}", 400'000);
+    std::adjacent_difference(gaps.begin(), gaps.end(), gaps.begin());
+    const double mean = std::reduce(gaps.begin(), gaps.end()) / 400'000;
+    const double square = std::inner_product(gaps.begin(), gaps.end(), gaps.begin(), 0.0) / 400'000;
+    CHECK(mean == Approx(10).epsilon(0.02));
+    CHECK(std::sqrt(square - mean * mean) / mean == Approx(variation).epsilon(0.03));
+  }
+}
+
+TEST_CASE("A log's rate can be scaled, and a setting keeps the keys that go with it") {
+  Scratch scratch;
+  const std::string log =
+      "{file: " + scratch.write("log.csv", "sent_ms,done_ms\n0,1\n10,12\n40,44\n") + ", column: sent_ms";
+  CHECK(arrival_dates(log + "}", 3) == std::vector{0.0, 10.0, 40.0});
+  for (const char* scale : {"2", "2x", "200%"})
+    CHECK(arrival_dates(log + ", rate_scale: " + scale + "}", 3) == std::vector{0.0, 5.0, 20.0});
+  const std::string tenant = "{name: t, requests: 3, arrivals: " + log + "}, " + small + "}";
+  CHECK(ms(with_tenants(tenant, {"tenants.t.arrivals.rate_scale=0.5"}).makespan) == exactly(81));
+  CHECK(ms(with_tenants(tenant, {"tenants.t.arrivals.period=2ms"}).makespan) == exactly(5));
 }
 
 TEST_CASE("A file of arrivals is played whole, and ends the other open tenants") {

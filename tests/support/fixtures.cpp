@@ -9,7 +9,7 @@
 #include "experiments/cli/cli.hpp"
 #include "sim/simulator.hpp"
 #include "traces/scenario/reader.hpp"
-#include "traces/text/files.hpp"
+#include "traces/text/input.hpp"
 
 namespace roofshare::testing {
 
@@ -29,7 +29,7 @@ std::string Scratch::write(const std::string& name, const std::string& text) {
   return path(name);
 }
 
-std::string Scratch::read(const std::string& name) const { return read_text(path(name), 1 << 28); }
+std::string Scratch::read(const std::string& name) const { return Input(path(name), 1 << 28).rest(); }
 
 Scenario scenario_of(const std::string& yaml, const std::vector<std::string>& settings) {
   Scratch scratch;
@@ -57,20 +57,6 @@ std::optional<std::filesystem::path> public_data(const std::string& relative) {
   if (exists(path)) return path;
   fmt::print("SKIPPED: a test needs {}\n", path.string());
   return std::nullopt;
-}
-
-const std::string nsys_header =
-    "Start (ns),Duration (ns),CorrId,GrdX,GrdY,GrdZ,BlkX,BlkY,BlkZ,Reg/Trd,StcSMem (MB),DymSMem (MB),Bytes (MB),"
-    "Throughput (MB/s),SrcMemKd,DstMemKd,Device,Ctx,Strm,Name\n";
-
-std::string nsys_kernel(long start_ns, long duration_ns, const std::string& name, int stream, int blocks) {
-  return fmt::format("{},{},1,{},1,1,128,1,1,32,0.000,0.000,,,,,NVIDIA A100-SXM4-40GB (0),1,{},{}\n", start_ns,
-                     duration_ns, blocks, stream, name);
-}
-
-std::string nsys_copy(long start_ns, long duration_ns, const std::string& kind) {
-  return fmt::format("{},{},1,,,,,,,,,,1.000,1.0,Pinned,Device,NVIDIA A100-SXM4-40GB (0),1,7,[CUDA {}]\n", start_ns,
-                     duration_ns, kind);
 }
 
 }  // namespace roofshare::testing

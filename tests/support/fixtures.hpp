@@ -47,10 +47,4 @@ std::filesystem::path source_path(const std::string& relative);
 /// is absent, says that the test is skipped.
 std::optional<std::filesystem::path> public_data(const std::string& relative);
 
-/// The header of an Nsight Systems trace, and rows for it.
-extern const std::string nsys_header;
-std::string nsys_kernel(long start_ns, long duration_ns, const std::string& name = "k", int stream = 7,
-                        int blocks = 108);
-std::string nsys_copy(long start_ns, long duration_ns, const std::string& kind);
-
 }  // namespace roofshare::testing

@@ -1,181 +1,156 @@
-// A trace shows when the GPU ran each step, but not when the host issued it. A step that follows a pause was issued
-// just before it started. One that follows its predecessor at once was issued at some time before, which is taken to
-// be as early as the host's pace elsewhere allows. On a slower GPU the host then runs ahead and its gaps are hidden.
+// Kernels that overlapped in a trace slowed each other, and a simulation will slow them again. So each stretch of
+// overlapping events is simulated alone, and their durations are shortened until it takes as long as it did.
 #include "traces/profiles/replay.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <map>
 
-#include "traces/text/quantity.hpp"
+#include "models/occupancy.hpp"
+#include "models/root.hpp"
+#include "sim/simulator.hpp"
+#include "traces/profiles/timeline.hpp"
 
 namespace roofshare {
 namespace {
 
-/// Queued kernels follow each other within about 1 us on the GPUs traced; a longer gap than this waits for the host.
-constexpr Seconds back_to_back = 2.5_us;
-constexpr Seconds usual_latency = 1.0_us;
-/// The fastest that a host launches, used where a trace never shows its pace.
-constexpr Seconds fastest_launch = 4.0_us;
-constexpr Seconds least_startup_pause = 100.0_ms;
+constexpr double span_tolerance = 1e-3;
+constexpr int most_trials = 12;
 
-struct Timed {
-  const ProfileEvent* event;
-  Seconds idle_before;  ///< With the whole GPU idle.
-  Seconds shift{};      ///< How much its start has moved from the trace's.
-  bool queued = false;
+/// The part of its duration that each would have had the GPU, or its copy engine, if those that overlap took equal
+/// turns.
+std::vector<double> fair_parts(std::span<const Timed> steps) {
+  std::vector<double> parts(steps.size(), 1);
+  for (const std::optional<Direction> kind :
+       std::initializer_list<std::optional<Direction>>{std::nullopt, Direction::to_device, Direction::to_host}) {
+    std::map<double, double> at;  // First the change in how many are running, and then the time that each has had.
+    for (const Timed& step : steps) {
+      if (step.event->copy != kind) continue;
+      ++at[step.start.value];
+      --at[step.end().value];
+    }
+    double running = 0;
+    double had = 0;
+    double previous = 0;
+    for (auto& [date, value] : at) {
+      if (running > 0) had += (date - previous) / running;
+      previous = date;
+      running += std::exchange(value, had);
+    }
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      const Timed& step = steps[i];
+      if (step.event->copy != kind || step.end() == step.start) continue;
+      parts[i] = std::min(1.0, (at[step.end().value] - at[step.start.value]) / (step.end() - step.start).value);
+    }
+  }
+  return parts;
+}
 
-  [[nodiscard]] Seconds start() const { return event->start + shift; }
-  [[nodiscard]] Seconds end() const { return event->end() + shift; }
+class Replayer {
+ public:
+  Replayer(const Profile& profile, const Device& measured_on, std::span<const Timed> steps)
+      : profile_(profile), measured_on_(measured_on), steps_(steps), part_alone_(steps.size(), 1) {}
+
+  Workload workload() {
+    for (std::size_t first = 0, last = 0; first < steps_.size(); first = last) {
+      Seconds end = steps_[first].end();
+      while (++last < steps_.size() && steps_[last].start < end - timestamp_error)
+        end = std::max(end, steps_[last].end());
+      if (last - first > 1) undo_contention(first, last, end - steps_[first].start);
+    }
+    return steps_between(0, steps_.size());
+  }
+
+ private:
+  void undo_contention(std::size_t first, std::size_t last, Seconds span) {
+    const std::vector<double> fair = fair_parts(steps_.subspan(first, last - first));
+    if (std::ranges::min(fair) > 1 - span_tolerance) return;
+    // At a strength of 0 the durations are as measured, and at 1 they add up to the time that any was running.
+    const auto shorten = [&](double strength) {
+      for (std::size_t i = first; i < last; ++i) part_alone_[i] = std::pow(fair[i - first], strength);
+    };
+    std::pair<double, double> best{never.value, 0};
+    int trials = 0;
+    const auto time_saved = [&](double strength) {
+      shorten(strength);
+      alone_.tenants.front().workload = std::make_shared<const Workload>(steps_between(first, last));
+      const double saved = 1 - simulator_.run(alone_).makespan / span;
+
+      best = std::min(best, {std::abs(saved), strength});
+      return ++trials < most_trials ? saved : 0;
+    };
+    constexpr double most_strength = 4;
+    if (const double saved = time_saved(0); saved < -span_tolerance)
+      rising_root(time_saved, 0, saved, most_strength, 1, span_tolerance);
+    shorten(best.second);
+  }
+
+  [[nodiscard]] Kernel kernel_of(const ProfileEvent& event, double part_alone) const {
+    Kernel kernel = profile_.kernel_of(event);
+    kernel.name = profile_.name_of(event);
+    auto& work = std::get<MeasuredWork>(kernel.work);
+    work.duration = work.duration * part_alone;
+    // A kernel that cannot fit is refused when it is compiled.
+    const Counters* counters = profile_.counters_of(event);
+    if (counters != nullptr && occupancy(measured_on_.sm, kernel.shape).blocks_per_sm > 0) {
+      work.utilization = demand_of(kernel, counters, measured_on_).utilization;
+      work.partly_estimated = evidence_of(counters) != Evidence::measured;
+    }
+    return kernel;
+  }
+
+  /// These steps as a request of their own.
+  [[nodiscard]] Workload steps_between(std::size_t first, std::size_t last) const {
+    Workload workload;
+    workload.reserve(2 * (last - first));
+    std::vector<std::size_t> places(last - first);
+    std::bitset<max_streams> started;
+    Seconds host_clock = steps_[first].start;
+    for (std::size_t i = first; i < last; ++i) {
+      const Timed& timed = steps_[i];
+      const ProfileEvent& event = *timed.event;
+      if (timed.host_time && i > first) {
+        workload.push_back({HostWork{*timed.host_time}});
+      } else if (timed.issued > host_clock) {
+        workload.push_back({LaunchGap{timed.issued - host_clock}});
+      }
+      host_clock = std::max(host_clock, timed.issued);
+
+      Step step{.stream = std::to_string(timed.stream),
+                .measured_latency = timed.latency,
+                .origin = profile_.origin_of(event)};
+      for (const std::size_t earlier : timed.after) {
+        if (earlier >= first) step.after.push_back(places[earlier - first]);
+      }
+      // What it was waiting for is not among these steps.
+      if (!started[timed.stream] && step.after.empty())
+        step.measured_latency = std::max(Seconds{}, timed.start - host_clock);
+      started.set(timed.stream);
+      if (event.copy) {
+        step.action = Copy{Bytes{static_cast<double>(event.size)}, *event.copy,
+                           event.duration > Seconds{} ? std::optional(event.duration * part_alone_[i]) : std::nullopt};
+      } else {
+        step.action = kernel_of(event, part_alone_[i]);
+      }
+      places[i - first] = workload.size();
+      workload.push_back(std::move(step));
+    }
+    return workload;
+  }
+
+  const Profile& profile_;
+  const Device& measured_on_;
+  std::span<const Timed> steps_;
+  std::vector<double> part_alone_;  ///< Of each step's measured duration.
+  Scenario alone_{.device = measured_on_, .tenants = {{}}};
+  Simulator simulator_;
 };
-
-std::vector<Timed> select(const Profile& profile, const ReplayOptions& options, Notes& notes) {
-  const std::size_t device = profile.busiest_device();
-  if (profile.devices.size() > 1) {
-    notes.add(fmt::format("{} holds {} devices; using the busiest, {}", *profile.origin.source, profile.devices.size(),
-                          profile.devices[device]));
-  }
-  const auto [from, to] = options.range.value_or(std::pair(Seconds{}, never));
-  std::vector<Timed> steps;
-  std::map<std::string_view, Seconds> stream_end;
-  Seconds gpu_end;
-  for (const ProfileEvent& event : profile.events) {
-    if (event.device != device || event.start < from || event.start >= to) continue;
-    Timed step{&event, steps.empty() ? Seconds{} : std::max(Seconds{}, event.start - gpu_end)};
-    const auto [previous, is_first] = stream_end.try_emplace(event.stream);
-    step.queued = !is_first && event.start - previous->second <= back_to_back;
-    previous->second = event.end();
-    gpu_end = std::max(gpu_end, event.end());
-    steps.push_back(step);
-  }
-  if (std::ranges::all_of(steps, [](const Timed& step) { return step.event->copy.has_value(); })) {
-    throw OutOfRange(options.origin,
-                     fmt::format("no kernel starts in that range; counted from its first event, the trace ends at {}",
-                                 format_time(profile.events.back().end())));
-  }
-  return steps;
-}
-
-/// Gives each idle gap the length that `resized` returns for it, and starts the trace at zero.
-template <class Resize>
-void resize_gaps(std::vector<Timed>& steps, const Resize& resized) {
-  Seconds change = Seconds{} - steps.front().start();
-  for (Timed& step : steps) {
-    const Seconds length = resized(step);
-    change += length - std::exchange(step.idle_before, length);
-    step.shift += change;
-  }
-}
-
-template <class Term>
-Seconds sum(const std::vector<Timed>& steps, const Term& term) {
-  Seconds total;
-  for (const Timed& step : steps) total += term(step);
-  return total;
-}
-
-void cut_startup(std::vector<Timed>& steps, const Profile& profile, Notes& notes) {
-  const Seconds kernel_time =
-      sum(steps, [](const Timed& step) { return step.event->copy ? Seconds{} : step.event->duration; });
-  const auto is_pause = [longest = std::max(least_startup_pause, kernel_time)](const Timed& step) {
-    return step.idle_before > longest;
-  };
-  const Seconds cut = sum(steps, [&](const Timed& step) { return is_pause(step) ? step.idle_before : Seconds{}; });
-  if (cut == Seconds{}) return;
-  notes.add(fmt::format("{}: cut {} of pauses that look like start-up; 'range: all' keeps them", *profile.origin.source,
-                        format_time(cut)));
-  resize_gaps(steps, [&](const Timed& step) { return is_pause(step) ? usual_latency : step.idle_before; });
-}
-
-/// Returns the host time to add at the end, which is all of the change if the trace has no gap to stretch.
-Seconds fit_latency(std::vector<Timed>& steps, Seconds latency, const Origin& origin) {
-  const Seconds span = std::ranges::max(steps, {}, &Timed::end).end();
-  const Seconds idle = sum(steps, [](const Timed& step) { return step.idle_before; });
-  if (latency < (span - idle) * (1 - 1e-9)) {
-    throw OutOfRange(origin, fmt::format("solo_latency is {}, but the trace's kernels and copies alone take {}",
-                                         format_time(latency), format_time(span - idle)));
-  }
-  // A profiler inflates the host's part of a gap, so that changes first.
-  const auto host_part = [](const Timed& step) {
-    return step.queued ? Seconds{} : std::max(Seconds{}, step.idle_before - usual_latency);
-  };
-  const Seconds host = sum(steps, host_part);
-  const Seconds change = latency - span;
-  if (host == Seconds{} && change >= Seconds{}) return change;
-  const Seconds host_change = std::max(change, Seconds{} - host);
-  const double rest_scale = idle > host ? std::max(0.0, 1 + (change - host_change) / (idle - host)) : 1;
-  resize_gaps(steps, [&](const Timed& step) {
-    const Seconds part = host_part(step);
-    return (step.idle_before - part) * rest_scale + (part > Seconds{} ? part * (1 + host_change / host) : part);
-  });
-  return {};
-}
-
-/// The median time from one launch to the next, where the GPU was waiting for both.
-Seconds host_pace(const std::vector<Timed>& steps) {
-  std::vector<Seconds> intervals;
-  for (std::size_t i = 1; i < steps.size(); ++i) {
-    if (!steps[i].queued && !steps[i - 1].queued) intervals.push_back(steps[i].start() - steps[i - 1].start());
-  }
-  constexpr std::size_t enough = 8;
-  if (intervals.size() < enough) return fastest_launch;
-  const auto median = intervals.begin() + std::ssize(intervals) / 2;
-  std::nth_element(intervals.begin(), median, intervals.end());
-  return *median;
-}
-
-/// When the host issues each step. The steps before a pause are issued in time for it.
-std::vector<Seconds> issue_dates(const std::vector<Timed>& steps, const std::vector<Seconds>& latency) {
-  const Seconds pace = host_pace(steps);
-  std::vector<Seconds> issued(steps.size());
-  for (std::size_t i = 1; i < steps.size(); ++i) {
-    const Seconds latest = steps[i].start() - latency[i];
-    issued[i] = steps[i].queued ? std::min(latest, issued[i - 1] + pace) : latest;
-  }
-  for (std::size_t i = steps.size() - 1; i > 0; --i) issued[i - 1] = std::min(issued[i - 1], issued[i]);
-  return issued;
-}
 
 }  // namespace
 
-Workload replay(const Profile& profile, const ReplayOptions& options, Notes& notes) {
-  std::vector<Timed> steps = select(profile, options, notes);
-  resize_gaps(steps, [](const Timed& step) { return step.idle_before; });
-  if (!options.range) cut_startup(steps, profile, notes);
-  const Seconds closing = options.solo_latency ? fit_latency(steps, *options.solo_latency, options.origin) : Seconds{};
-
-  std::vector<Seconds> latency;
-  std::map<std::string_view, Seconds> stream_end;
-  for (const Timed& step : steps) {
-    const Seconds gap = std::max(Seconds{}, step.start() - std::exchange(stream_end[step.event->stream], step.end()));
-    latency.push_back(step.queued ? gap : std::min(gap, usual_latency));
-  }
-  const std::vector<Seconds> issued = issue_dates(steps, latency);
-
-  Workload workload;
-  Seconds host_clock;
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    const ProfileEvent& event = *steps[i].event;
-    if (issued[i] > host_clock) workload.push_back({LaunchGap{issued[i] - std::exchange(host_clock, issued[i])}});
-    Step step{.stream = event.stream, .measured_latency = latency[i], .origin = {profile.origin.source, event.line}};
-    if (event.copy) {
-      step.action = *event.copy;
-    } else {
-      step.action = event.kernel();
-    }
-    workload.push_back(std::move(step));
-
-    // A pause of the whole GPU after a copy to the host means that the host was waiting for that copy.
-    const bool read_back = event.copy && event.copy->direction == Direction::to_host;
-    if (read_back && i + 1 < steps.size() && !steps[i + 1].queued && steps[i + 1].idle_before > Seconds{}) {
-      const Seconds gpu_end = steps[i + 1].start() - steps[i + 1].idle_before;
-      if (issued[i + 1] < gpu_end) continue;
-      workload.push_back({HostWork{issued[i + 1] - gpu_end}});
-      host_clock = issued[i + 1];
-    }
-  }
-  if (closing > Seconds{}) workload.push_back({HostWork{closing}});
+Workload replay(const Profile& profile, const Excerpt& excerpt, const Device& measured_on,
+                std::optional<Seconds> solo_latency, const Origin& origin, Notes& notes) {
+  const Timeline timeline = lay_out(profile, excerpt, solo_latency, origin, notes);
+  Workload workload = Replayer(profile, measured_on, timeline.steps).workload();
+  if (timeline.closing > Seconds{}) workload.push_back({HostWork{timeline.closing}});
   return workload;
 }
 

@@ -1,18 +1,12 @@
 #pragma once
 
-#include "traces/notes.hpp"
-#include "traces/profiles/profile.hpp"
+#include "traces/profiles/selection.hpp"
 
 namespace roofshare {
 
-struct ReplayOptions {
-  /// The events that start in this range, counted from the first. If unset: all, less the pauses of start-up.
-  std::optional<std::pair<Seconds, Seconds>> range{};
-  std::optional<Seconds> solo_latency{};
-  Origin origin{};
-};
-
-/// One request that repeats the profile's busiest device: alone there, it takes the trace's span, or `solo_latency`.
-Workload replay(const Profile& profile, const ReplayOptions& options, Notes& notes);
+/// One request that repeats the excerpt: alone on `measured_on`, it takes the excerpt's span, or `solo_latency`.
+/// `origin` is where that was asked for. It may run simulations, so it cannot be called from within one.
+Workload replay(const Profile& profile, const Excerpt& excerpt, const Device& measured_on,
+                std::optional<Seconds> solo_latency, const Origin& origin, Notes& notes);
 
 }  // namespace roofshare

@@ -98,7 +98,7 @@ std::vector<std::string> caveats(const Result& result) {
     if (!names.empty()) sentences.push_back(fmt::format("{} '{}'{}", before, fmt::join(names, "', '"), after));
   };
   mention(&TenantResult::estimated_demands, "Resource demands of",
-          " are estimates from each kernel's kind and shape: there are no counters.");
+          " are estimates, in whole or in part: counters are missing.");
   mention(&TenantResult::overloaded, "Arrivals of",
           " outrun the GPU, so the mean and the percentiles grow with the run's length.");
   mention(&TenantResult::starved, "The run ended early:", " would starve for ever.");

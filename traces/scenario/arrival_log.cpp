@@ -17,8 +17,9 @@ std::string unit_in_title(const Column& column) {
 }
 
 bool holds_arrivals(const Column& column) {
-  constexpr std::array names = std::to_array<std::string_view>(
-      {"arrival", "arrivals", "arrivaltime", "offset", "start", "starttime", "t", "time", "times", "timestamp", ""});
+  constexpr std::array names =
+      std::to_array<std::string_view>({"arrival", "arrivals", "arrivaltime", "offset", "start", "starttime", "t",
+                                       "arrivedat", "datetime", "time", "times", "timestamp", ""});
   const std::string unit = column.unit.empty() ? lower(unit_in_title(column)) : "";
   const auto is_named = [&](std::string_view name) { return column.name == std::string(name) + unit; };
   return !column.name.empty() && std::ranges::any_of(names, is_named);
@@ -43,15 +44,20 @@ std::optional<long double> timestamp(std::string_view text) {
 
 }  // namespace
 
-std::vector<Seconds> read_arrival_log(const std::filesystem::path& path, const Origin& named_at) {
-  Table table(path, named_at,
-              [](const Table& candidate) { return std::ranges::any_of(candidate.columns(), holds_arrivals); });
-  if (std::ranges::count_if(table.columns(), holds_arrivals) > 1) {
-    throw InputError(table.origin(), "more than one column could hold the arrival times; rename the others");
+std::vector<Seconds> read_arrival_log(const std::filesystem::path& path, const Origin& named_at,
+                                      std::string_view title) {
+  const auto is_wanted = [title](const Column& column) {
+    return title.empty() ? holds_arrivals(column) : column.name == column_name(title);
+  };
+  Input input(path, max_table_bytes, named_at);
+  Table table(input, [&](const Table& candidate) { return std::ranges::any_of(candidate.columns(), is_wanted); });
+  if (std::ranges::count_if(table.columns(), is_wanted) > 1) {
+    throw InputError(table.origin(), "more than one column could hold the arrival times; pick one with 'column'");
   }
+  if (table.columns().empty() && !title.empty())
+    throw InputError(input.origin(), fmt::format("there is no column '{:.60}'", title));
   const Column first_column{.title = "time"};
-  const Column& column =
-      table.columns().empty() ? first_column : *std::ranges::find_if(table.columns(), holds_arrivals);
+  const Column& column = table.columns().empty() ? first_column : *std::ranges::find_if(table.columns(), is_wanted);
   const std::optional<Scale> unit = scale_of(unit_in_title(column), Dimension::time);
 
   std::vector<long double> times;
@@ -68,10 +74,10 @@ std::vector<Seconds> read_arrival_log(const std::filesystem::path& path, const O
       try {
         times.push_back(parse_quantity(cell, Dimension::time));
       } catch (const InputError& error) {
-        throw InputError(table.origin(),
-                         fmt::format("{}; or head the column time_ms, time_s or the like; or write a timestamp "
-                                     "such as 2024-01-31 12:00:00.5",
-                                     error.what()));
+        throw InputError(table.origin(), fmt::format("{}; or head the column time_ms, time_s or the like; or name the "
+                                                     "column with 'column'; or write a timestamp "
+                                                     "such as 2024-01-31 12:00:00.5",
+                                                     error.what()));
       }
     }
     if (times.back() < 0) throw InputError(table.origin(), "the time is negative");

@@ -3,22 +3,20 @@
 #include <fmt/format.h>
 
 #include "models/partitions.hpp"
-#include "models/presets.hpp"
-#include "models/words.hpp"
-#include "traces/profiles/replay.hpp"
-#include "traces/scenario/sections.hpp"
 
 namespace roofshare {
 namespace {
 
 constexpr std::array scenario_keys =
     std::to_array<std::string_view>({"device", "model", "policy", "duration", "seed", "tenants"});
-constexpr std::array tenant_keys = std::to_array<std::string_view>(
-    {"name", "kernels", "share", "start", "profile", "range", "solo_latency", "measured_on", "arrivals", "requests",
-     "deadline", "target", "memory", "priority", "sms", "slice", "instance"});
-constexpr std::array work_keys =
-    std::to_array<std::string_view>({"kernels", "profile", "range", "solo_latency", "measured_on"});
-constexpr std::array arrival_keys = std::to_array<std::string_view>({"poisson", "period", "file"});
+constexpr std::array own_tenant_keys =
+    std::to_array<std::string_view>({"name", "share", "start", "arrivals", "requests", "deadline", "target", "memory",
+                                     "priority", "sms", "slice", "instance"});
+constexpr auto tenant_keys = [] {
+  std::array<std::string_view, own_tenant_keys.size() + work_keys.size()> keys;
+  std::ranges::copy(work_keys, std::ranges::copy(own_tenant_keys, keys.begin()).out);
+  return keys;
+}();
 
 int read_slice(const Value& value) {
   std::array<std::string_view, mig_profiles.size()> names;
@@ -26,27 +24,17 @@ int read_slice(const Value& value) {
   return static_cast<int>(value.choice(names));
 }
 
-std::pair<Seconds, Seconds> read_range(const Value& value) {
-  if (value.node.kind == Node::Kind::scalar && same_word(value.text(), "all")) return {Seconds{}, never};
-  if (value.node.kind != Node::Kind::sequence || value.node.entries.size() != 2) {
-    value.fail("expected 'all' or [from, to]");
-  }
-  const auto end = [&value](std::size_t i) {
-    return Value{*value.node.entries[i].value, value.key}.time(Zero::allowed);
-  };
-  return {end(0), end(1)};
-}
-
-bool is_measured(const Step& step) {
-  const auto* kernel = std::get_if<Kernel>(&step.action);
-  return kernel != nullptr && std::holds_alternative<MeasuredWork>(kernel->work);
+/// With profiles alone, `device.sms=54` starts from the GPU that they record.
+bool lacks_base(const Node& device) {
+  return device.kind == Node::Kind::mapping && !device.in_file && !device.find("base") && !device.find("flops");
 }
 
 }  // namespace
 
-ScenarioReader::ScenarioReader(const ScenarioDocument& document) {
+ScenarioReader::ScenarioReader(const ScenarioDocument& document) : first_root_(document.root) {
   home_node_ = document.written->find("device") ? document.written->find("device") : document.root->find("device");
   if (home_node_ && home_node_->find("base")) home_node_ = home_node_->find("base");
+  if (home_node_ && lacks_base(*home_node_)) home_node_ = nullptr;
 }
 
 const Scenario& ScenarioReader::read(const NodePtr& root) {
@@ -55,9 +43,7 @@ const Scenario& ScenarioReader::read(const NodePtr& root) {
 
   if (const NodePtr& device = root->find("device"); !device || device != device_node_) {
     NodePtr complete = device;
-    // With profiles alone, `device.sms=54` starts from the GPU that they record.
-    if (device && device->kind == Node::Kind::mapping && !device->in_file && !device->find("base") &&
-        !device->find("flops")) {
+    if (device && lacks_base(*device)) {
       Node based = *device;
       based.set("base", scalar_node(default_device(*root).name, device->origin));
       complete = std::make_shared<const Node>(std::move(based));
@@ -100,8 +86,18 @@ void ScenarioReader::read_tenants(const Value& list) {
 
 Tenant ScenarioReader::read_tenant(const Node& node, TenantSource& source) {
   const Fields fields({node, "tenant"}, tenant_keys);
-  read_work(node, fields, source);
-  Tenant tenant{.workload = source.workload, .measured_on = source.measured_on, .origin = node.origin};
+  const auto find = [&node](std::string_view key) -> const NodePtr& { return node.find(key); };
+  if (!source.work.steps || !std::ranges::equal(source.work_nodes, work_keys, {}, {}, find)) {
+    const auto home = [this] {
+      return home_node_ ? read_device({*home_node_, "device"}) : recorded_device(*first_root_);
+    };
+    source = {.work = work_reader_.read({node, "tenant"}, fields, {home_node_ != nullptr, home}, notes_)};
+    std::ranges::transform(work_keys, source.work_nodes.begin(), find);
+  }
+  Tenant tenant{.workload = source.work.steps,
+                .measured_on = source.work.measured_on,
+                .memory = source.work.memory,
+                .origin = node.origin};
   for (const auto& [name, child] : node.entries) {
     const std::string_view key = name;
     const Value value{*child, key};
@@ -112,7 +108,7 @@ Tenant ScenarioReader::read_tenant(const Node& node, TenantSource& source) {
     } else if (key == "start") {
       tenant.start = value.time(Zero::allowed);
     } else if (key == "arrivals") {
-      tenant.arrivals = read_arrivals(value);
+      tenant.arrivals = read_arrivals(value, arrival_logs_);
     } else if (key == "requests") {
       tenant.requests = value.integer(1, max_requests);
     } else if (key == "deadline") {
@@ -137,82 +133,16 @@ Tenant ScenarioReader::read_tenant(const Node& node, TenantSource& source) {
   return tenant;
 }
 
-void ScenarioReader::read_work(const Node& node, const Fields& fields, TenantSource& source) {
-  const auto find = [&node](std::string_view key) -> const NodePtr& { return node.find(key); };
-  if (source.workload && std::ranges::equal(source.work_nodes, work_keys, {}, {}, find)) return;
-
-  const Value work = fields.one_of({"kernels", "profile"});
-  const auto range = fields["range"];
-  const auto solo_latency = fields["solo_latency"];
-  Workload workload;
-  if (work.key == "profile") {
-    workload = replay(profile_at(work),
-                      {range ? std::optional(read_range(*range)) : std::nullopt,
-                       solo_latency ? std::optional(solo_latency->time()) : std::nullopt, node.origin},
-                      notes_);
-  } else if (range || solo_latency) {
-    (range ? *range : *solo_latency).fail("this key goes with 'profile'");
-  } else {
-    workload = read_steps(work);
-  }
-
-  std::shared_ptr<const Device> measured_on;
-  if (const auto device = fields["measured_on"]) {
-    measured_on = std::make_shared<const Device>(read_device(*device));
-  } else if (const Device* recorded = work.key == "profile" ? recorded_device(work) : nullptr) {
-    measured_on = std::make_shared<const Device>(*recorded);
-  } else if (std::ranges::any_of(workload, is_measured)) {
-    measured_on = home_device(node);
-    if (work.key == "profile") {
-      const Profile& profile = profile_at(work);
-      notes_.add(fmt::format(
-          "{} names no GPU that has a preset ('{}'); taking it as measured on {}, unless 'measured_on' says otherwise",
-          *profile.origin.source, profile.devices[profile.busiest_device()], measured_on->name));
-    }
-  }
-  source = {.workload = std::make_shared<const Workload>(std::move(workload)), .measured_on = measured_on};
-  std::ranges::transform(work_keys, source.work_nodes.begin(), find);
-}
-
-Arrivals ScenarioReader::read_arrivals(const Value& value) {
-  if (value.node.kind == Node::Kind::scalar) {
-    if (!same_word(value.text(), "closed")) {
-      value.fail("expected closed, {poisson: RATE}, {period: TIME} or {file: PATH}");
-    }
-    return Closed{};
-  }
-  const Value kind = Fields(value, arrival_keys).one_of({"poisson", "period", "file"});
-  if (kind.key == "poisson") return Poisson{Hertz{kind.quantity(Dimension::rate)}};
-  if (kind.key == "period") return Periodic{kind.time()};
-  Recorded& log = arrival_logs_[kind.path()];
-  if (!log.offsets) {
-    log.offsets = std::make_shared<const std::vector<Seconds>>(read_arrival_log(kind.path(), kind.node.origin));
-  }
-  return log;
-}
-
-const Profile& ScenarioReader::profile_at(const Value& path) {
-  const auto found = profiles_.find(path.path());
-  return found != profiles_.end()
-             ? found->second
-             : profiles_.emplace(path.path(), read_nsys_csv(path.path(), path.node.origin)).first->second;
-}
-
-const Device* ScenarioReader::recorded_device(const Value& path) {
-  const Profile& profile = profile_at(path);
-  return preset_for_product(profile.devices[profile.busiest_device()]);
-}
-
-std::shared_ptr<const Device> ScenarioReader::home_device(const Node& tenant) {
-  if (home_node_) return std::make_shared<const Device>(read_device({*home_node_, "device"}));
-  throw InputError(tenant.origin, "say which GPU these times were measured on, with --device or 'measured_on'");
-}
-
-const Device& ScenarioReader::default_device(const Node& root) {
+std::optional<Device> ScenarioReader::recorded_device(const Node& root) {
   for (const Node::Entry& tenant : root.find("tenants")->entries) {
-    const NodePtr& path = tenant.value->find("profile");
-    if (const Device* recorded = path ? recorded_device({*path, "profile"}) : nullptr) return *recorded;
+    if (auto device = work_reader_.recorded_device(Fields({*tenant.value, "tenant"}, tenant_keys), notes_))
+      return device;
   }
+  return std::nullopt;
+}
+
+Device ScenarioReader::default_device(const Node& root) {
+  if (const std::optional<Device> recorded = recorded_device(root)) return *recorded;
   throw InputError(root.origin,
                    "'device' is missing; name one in the file or with --device ('roofshare list devices' shows them)");
 }

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <map>
-
 #include "sim/scenario.hpp"
 #include "traces/notes.hpp"
-#include "traces/profiles/profile.hpp"
-#include "traces/scenario/fields.hpp"
+#include "traces/scenario/sections.hpp"
 #include "traces/scenario/settings.hpp"
+#include "traces/scenario/work_reader.hpp"
+#include "traces/text/fields.hpp"
 
 namespace roofshare {
 
@@ -25,27 +24,23 @@ class ScenarioReader {
   /// What a tenant was last read from, and the costly part of the outcome.
   struct TenantSource {
     NodePtr node;
-    std::array<NodePtr, 5> work_nodes;
-    std::shared_ptr<const Workload> workload;
-    std::shared_ptr<const Device> measured_on;
+    std::array<NodePtr, work_keys.size()> work_nodes;
+    Work work;
   };
 
   void read_tenants(const Value& list);
   Tenant read_tenant(const Node& node, TenantSource& source);
-  void read_work(const Node& node, const Fields& fields, TenantSource& source);
-  Arrivals read_arrivals(const Value& value);
-  const Profile& profile_at(const Value& path);
-  const Device* recorded_device(const Value& path);
-  std::shared_ptr<const Device> home_device(const Node& tenant);
-  const Device& default_device(const Node& root);
+  std::optional<Device> recorded_device(const Node& root);
+  Device default_device(const Node& root);
 
+  NodePtr first_root_;
   NodePtr home_node_;  ///< The device that measurements belong to unless they say otherwise.
   Scenario scenario_;
   NodePtr device_node_;
   NodePtr policy_node_;
   std::vector<TenantSource> tenant_sources_;
-  std::map<std::filesystem::path, Profile> profiles_;
-  std::map<std::filesystem::path, Recorded> arrival_logs_;
+  WorkReader work_reader_;
+  ArrivalLogs arrival_logs_;
   Notes notes_;
 };
 

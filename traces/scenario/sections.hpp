@@ -1,9 +1,10 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "sim/scenario.hpp"
-#include "traces/scenario/fields.hpp"
+#include "traces/text/kernel_fields.hpp"
 
 // The parts of a scenario that can be read by themselves. Each throws an InputError with the line and the cause.
 namespace roofshare {
@@ -13,19 +14,31 @@ Device read_device(const Value& value);
 
 /// A name with optional parameters, as in `timeslice:quantum=1ms`, or a mapping.
 PolicyChoice read_policy(const NodePtr& node);
-/// Either form, as a mapping.
-NodePtr policy_mapping(const NodePtr& node);
 
 /// The list under `kernels`.
 Workload read_steps(const Value& value);
 
-/// The keys `threads`, `registers` and `shared_memory`.
-BlockShape read_shape(const Fields& fields);
+struct ArrivalKey {
+  std::string_view name;
+  std::string_view kind;  ///< The key that it goes with, which may be itself.
+};
+inline constexpr std::array arrival_keys = std::to_array<ArrivalKey>({{"poisson", "poisson"},
+                                                                      {"bursty", "bursty"},
+                                                                      {"cv", "bursty"},
+                                                                      {"period", "period"},
+                                                                      {"jitter", "period"},
+                                                                      {"file", "file"},
+                                                                      {"rate_scale", "file"},
+                                                                      {"column", "file"}});
 
-/// A mapping from the names of the first `count` resources to quantities. Those left out keep their value.
-void read_by_resource(const Value& value, int count, Dimension dimension, ResourceVector& vector);
+/// Those that have been read, by file and column.
+using ArrivalLogs =
+    std::map<std::pair<std::filesystem::path, std::string>, std::shared_ptr<const std::vector<Seconds>>>;
+Arrivals read_arrivals(const Value& value, ArrivalLogs& logs);
 
-/// A CSV of times with a unit, or of calendar timestamps, which count from the first. Sorted.
-std::vector<Seconds> read_arrival_log(const std::filesystem::path& path, const Origin& named_at = {});
+/// A CSV of times with a unit, or of calendar timestamps, which count from the first. Sorted. With no `title`, it
+/// finds the column by its name.
+std::vector<Seconds> read_arrival_log(const std::filesystem::path& path, const Origin& named_at = {},
+                                      std::string_view title = {});
 
 }  // namespace roofshare

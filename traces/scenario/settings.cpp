@@ -4,28 +4,70 @@
 
 #include "models/words.hpp"
 #include "sim/policy.hpp"
+#include "traces/profiles/read_profile.hpp"
 #include "traces/scenario/sections.hpp"
+#include "traces/workloads/catalog.hpp"
 
 namespace roofshare {
 namespace {
 
-bool is_scenario_file(const std::string& path) {
-  const std::string extension = lower(std::filesystem::path(path).extension().string());
-  return extension.empty() || extension == ".yaml" || extension == ".yml" || extension == ".json";
+bool is_absent(const std::filesystem::path& path) {
+  std::error_code unreadable;
+  return !exists(path, unreadable) || is_directory(path, unreadable);
 }
 
-NodePtr scenario_of_profiles(std::span<const std::string> paths) {
+bool is_scenario_file(const std::string& operand) {
+  const std::filesystem::path path(operand);
+  if (names_workload(operand)) return false;
+  if (!path.has_extension() && is_absent(path)) {
+    throw InputError(fmt::format("cannot read '{}': there is no such file. As a name: {}", operand,
+                                 unknown_workload(operand.substr(0, operand.find(':')))));
+  }
+  const std::string extension = lower(path.extension().string());
+  return (extension.empty() || extension == ".yaml" || extension == ".yml" || extension == ".json") &&
+         !starts_like_a_profile(path);
+}
+
+NodePtr scenario_of_operands(std::span<const std::string> operands) {
   Node tenants{.kind = Node::Kind::sequence};
-  for (const std::string& path : paths) {
-    const Origin origin = origin_in(path);
-    if (is_scenario_file(path)) throw InputError(origin, "give one scenario file, or only profiles");
-    tenants.entries.push_back(
-        {"", mapping_node({{"profile", scalar_node(path, {})}, {"arrivals", scalar_node("closed", origin)}}, origin)});
+  for (const std::string& operand : operands) {
+    const Origin origin = origin_in(operand);
+    const bool is_workload = names_workload(operand);
+    // A file that is missing is reported as that, when it is read.
+    if (is_scenario_file(operand) && !is_absent(operand))
+      throw InputError(origin, "give one scenario file, or only profiles and workloads");
+    tenants.entries.push_back({"", mapping_node({{is_workload ? "workload" : "profile",
+                                                  scalar_node(operand, is_workload ? origin : Origin{})},
+                                                 {"arrivals", scalar_node("closed", origin)}},
+                                                origin)});
   }
   return mapping_node({{"tenants", std::make_shared<const Node>(std::move(tenants))}}, {});
 }
 
-/// Names each tenant that has no name after its profile, or else after its place in the list.
+/// "bert" for bert.json.gz, and "hotspot" for rodinia/hotspot. Empty for work of another kind.
+std::string name_of_work(const Node& tenant) {
+  if (const NodePtr& workload = tenant.find("workload")) {
+    const std::string& name = (workload->find("name") ? workload->find("name") : workload)->text;
+    return std::filesystem::path(name.substr(0, name.find(':'))).filename();
+  }
+  const NodePtr& profile = tenant.find("profile");
+  const std::filesystem::path path(profile ? profile->text : "");
+  return (same_word(path.extension().string(), ".gz") ? path.stem() : path).stem();
+}
+
+/// Of the keys that a mapping of arrivals has, those that go with `key`.
+Node arrivals_like(const Node& arrivals, std::string_view key) {
+  const auto kind_of = [](std::string_view name) {
+    const auto* const found = std::ranges::find(arrival_keys, name, &ArrivalKey::name);
+    return found == arrival_keys.end() ? name : found->kind;
+  };
+  Node kept = arrivals;
+  if (kind_of(key) == key)
+    std::erase_if(kept.entries, [&](const Node::Entry& entry) { return kind_of(entry.key) != key; });
+  return kept;
+}
+
+/// Names each tenant that has no name after its work, or else after its place in the list.
 NodePtr with_tenant_names(const NodePtr& root) {
   const NodePtr& written = root->find("tenants");
   if (!written || written->kind != Node::Kind::sequence || written->entries.size() > max_tenants) return root;
@@ -39,8 +81,7 @@ NodePtr with_tenant_names(const NodePtr& root) {
   for (int place = 0; Node::Entry & entry : tenants.entries) {
     ++place;
     if (entry.value->kind != Node::Kind::mapping || entry.value->find("name")) continue;
-    const NodePtr& profile = entry.value->find("profile");
-    const std::string stem = profile ? std::filesystem::path(profile->text).stem().string() : "";
+    const std::string stem = name_of_work(*entry.value);
     std::string name = stem.empty() ? fmt::format("tenant{}", place) : stem;
     while (taken(name)) name += fmt::format("-{}", place);
     Node named = *entry.value;
@@ -110,18 +151,18 @@ NodePtr KeyPath::set_below(const NodePtr& node, std::size_t level, const NodePtr
 
   // A scalar stands for a mapping with one key. Arrivals have one kind, so a new one replaces the old.
   Node edited{.kind = Node::Kind::mapping, .origin = value->origin};
-  if (node && is_policy) {
-    edited = *policy_mapping(node);
+  if (node && (is_policy || key == "workload")) {
+    edited = *named_mapping(node, key);
   } else if (node && node->kind == Node::Kind::scalar) {
     if (key == "device" || key == "measured_on") edited.set("base", node);
     if (key == "flops") edited.set("fp32", node);
-  } else if (node && key != "arrivals") {
-    edited = *node;
+  } else if (node) {
+    edited = key == "arrivals" ? arrivals_like(*node, parts_[level].key) : *node;
   }
 
   if (level == parts_.size()) {
     // Another policy keeps the parameters that the file gives.
-    const NodePtr policy = policy_mapping(value);
+    const NodePtr policy = named_mapping(value, key);
     if (policy->kind != Node::Kind::mapping) return value;
     for (const auto& [name, parameter] : policy->entries) edited.set(name, parameter);
   } else if (const Part& part = parts_[level]; !part.key.empty()) {
@@ -190,9 +231,15 @@ NodePtr ScenarioDocument::with(const NodePtr& edited, const KeyPath& key, const 
   return result;
 }
 
+bool names_workload(const std::string& operand) {
+  const std::string name = operand.substr(0, operand.find(':'));
+  return name.find('.') == std::string::npos && (find_generator(name) != nullptr || find_program(name) != nullptr) &&
+         is_absent(operand);
+}
+
 ScenarioDocument load_scenario(std::span<const std::string> inputs) {
   const bool one_file = inputs.size() == 1 && is_scenario_file(inputs.front());
-  const NodePtr root = with_tenant_names(one_file ? load_document(inputs.front()) : scenario_of_profiles(inputs));
+  const NodePtr root = with_tenant_names(one_file ? load_document(inputs.front()) : scenario_of_operands(inputs));
   if (root->kind != Node::Kind::mapping) {
     throw InputError(root->origin, "a scenario is 'key: value' pairs, such as 'device: a100'");
   }

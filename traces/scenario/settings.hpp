@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sim/scenario.hpp"
-#include "traces/scenario/document.hpp"
+#include "traces/text/document.hpp"
 
 namespace roofshare {
 
@@ -28,6 +28,10 @@ class KeyPath {
   [[nodiscard]] std::size_t depth() const { return parts_.size(); }
   [[nodiscard]] bool is_within(const KeyPath& other) const {
     return depth() > other.depth() && std::equal(other.parts_.begin(), other.parts_.end(), parts_.begin());
+  }
+  /// Whether it is `policy` or `policy.name`.
+  [[nodiscard]] bool names_policy() const {
+    return parts_.front().key == "policy" && (depth() == 1 || parts_[1].key == "name");
   }
   [[nodiscard]] bool same_as(const KeyPath& other) const { return parts_ == other.parts_; }
 
@@ -67,7 +71,10 @@ struct ScenarioDocument {
   void check_settings_are_used(std::span<const Scenario> scenarios) const;
 };
 
-/// One scenario file, or profiles that each become a closed tenant.
+/// Whether it names a built-in workload, perhaps with parameters, and no file.
+bool names_workload(const std::string& operand);
+
+/// One scenario file, or profiles and workloads that each become a closed tenant.
 ScenarioDocument load_scenario(std::span<const std::string> inputs);
 
 /// Splits KEY=VALUE at the first equals sign.

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "traces/scenario/sections.hpp"
 
 namespace roofshare {
@@ -95,26 +93,6 @@ Step read_step(const Node& node, const Places& earlier) {
 }
 
 }  // namespace
-
-BlockShape read_shape(const Fields& fields) {
-  BlockShape shape{fields.required("threads").count()};
-  if (const auto registers = fields["registers"]) shape.registers = registers->count(0);
-  if (const auto size = fields["shared_memory"]) {
-    const double bytes = std::ceil(size->quantity(Dimension::bytes, Zero::allowed));
-    if (bytes > 1e9) size->out_of_range("at most 1GB");
-    shape.shared_memory = static_cast<int>(bytes);
-  }
-  return shape;
-}
-
-void read_by_resource(const Value& value, int count, Dimension dimension, ResourceVector& vector) {
-  const Fields fields(value, std::span(resource_names).first(count));
-  for (int resource = 0; resource < count; ++resource) {
-    if (const auto amount = fields[resource_names.at(resource)]) {
-      vector[resource] = amount->quantity(dimension, Zero::allowed);
-    }
-  }
-}
 
 Workload read_steps(const Value& value) {
   Workload workload;

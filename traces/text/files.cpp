@@ -4,8 +4,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <array>
-#include <fstream>
 #include <system_error>
 
 namespace roofshare {
@@ -14,29 +12,6 @@ namespace {
 std::string last_error() { return std::generic_category().message(errno); }
 
 }  // namespace
-
-std::string read_text(const std::filesystem::path& path, std::size_t max_bytes, const Origin& named_at) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::error_code not_a_regular_file;
-  const std::uintmax_t size = std::filesystem::file_size(path, not_a_regular_file);
-  const bool too_large = !not_a_regular_file && size > max_bytes;
-  if (!not_a_regular_file && !too_large) text.reserve(size);
-
-  std::array<char, 1 << 16> buffer{};
-  while (!too_large && file && text.size() <= max_bytes) {
-    text.append(buffer.data(), file.read(buffer.data(), buffer.size()).gcount());
-  }
-  if (too_large || text.size() > max_bytes) {
-    throw InputError(origin_in(path.string()), fmt::format("the file is over the limit of {} MiB", max_bytes >> 20));
-  }
-  if (!file.eof()) throw InputError(named_at, fmt::format("cannot read '{}': {}", path.string(), last_error()));
-  if (text.find('\0') != std::string::npos) {
-    throw InputError(origin_in(path.string()), "the file is binary or UTF-16, not UTF-8 text; save it as UTF-8");
-  }
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  return text;
-}
 
 WholeFile::WholeFile(std::filesystem::path path, bool overwrite)
     : path_(std::move(path)), partial_(path_.string() + ".partial") {

@@ -8,9 +8,6 @@
 
 namespace roofshare {
 
-/// The whole of a UTF-8 file, less any byte-order mark. Throws an InputError, at `named_at` if it cannot be opened.
-std::string read_text(const std::filesystem::path& path, std::size_t max_bytes, const Origin& named_at = {});
-
 /// An output file that appears whole or not at all: it is `NAME.partial` until `commit`.
 class WholeFile {
  public:

@@ -25,6 +25,20 @@ std::optional<double> plain_number(std::string_view text) {
 
 }  // namespace
 
+std::optional<long double> precise_number(std::string_view text) {
+  std::uint64_t digits = 0;
+  long double divisor = 1;
+  const std::size_t point = text.find('.');
+  if (text.empty() || text.size() - (point == std::string_view::npos ? 0 : 1) > 19) return std::nullopt;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (i == point) continue;
+    if (!is_digit(text[i])) return std::nullopt;
+    digits = digits * 10 + (text[i] - '0');
+    if (i > point) divisor *= 10;
+  }
+  return static_cast<long double>(digits) / divisor;
+}
+
 char NumberReader::decimal_mark_of(std::string_view digits, bool whole) {
   const std::size_t last = digits.find_last_of(".,");
   if (last == std::string_view::npos) return '.';
@@ -41,6 +55,7 @@ char NumberReader::decimal_mark_of(std::string_view digits, bool whole) {
 }
 
 double NumberReader::read(std::string_view text, bool whole) {
+  if (const auto count = plain_count(text)) return *count;
   std::string_view digits = trimmed(text);
   const bool negative = digits.starts_with('-');
   if (negative || digits.starts_with('+')) digits.remove_prefix(1);

@@ -1,6 +1,11 @@
 #pragma once
 
+#include <cstdint>
+#include <limits>
+#include <optional>
 #include <string_view>
+
+#include "models/words.hpp"
 
 namespace roofshare {
 
@@ -21,5 +26,19 @@ class NumberReader {
   bool comma_separated_;
   char known_mark_ = 0;
 };
+
+/// Digits alone, which is what most cells are. Null for all else.
+inline std::optional<double> plain_count(std::string_view text) {
+  std::int64_t count = 0;
+  if (text.empty() || text.size() > std::numeric_limits<std::int64_t>::digits10) return std::nullopt;
+  for (const char digit : text) {
+    if (!is_digit(digit)) return std::nullopt;
+    count = count * 10 + (digit - '0');
+  }
+  return static_cast<double>(count);
+}
+
+/// Up to 19 digits, perhaps with a decimal point among them, to more places than a double holds. Null for all else.
+std::optional<long double> precise_number(std::string_view text);
 
 }  // namespace roofshare

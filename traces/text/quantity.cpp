@@ -29,6 +29,10 @@ constexpr std::array time_units = std::to_array<Unit>({{"ms", {1, 1e3}},
                                                        {"usec", {1, 1e6}},
                                                        {"nsec", {1, 1e9}},
                                                        {"seconds", {}},
+                                                       {"second", {}},
+                                                       {"msecond", {1, 1e3}},
+                                                       {"usecond", {1, 1e6}},
+                                                       {"nsecond", {1, 1e9}},
                                                        {"min", {60}},
                                                        {"h", {3600}}});
 constexpr std::array prefixes = std::to_array<Unit>({{"", {}},
@@ -113,6 +117,15 @@ double parse_quantity(std::string_view text, Dimension dimension) {
   const auto [noun, example] = descriptions.at(static_cast<std::size_t>(dimension));
   throw InputError(fmt::format("'{:.60}' {}: write {} such as {}", text,
                                unit.empty() ? "has no unit" : "has the wrong unit", noun, example));
+}
+
+std::string format_size(Bytes size) {
+  double value = size.value;
+  for (const std::string_view unit : {"B", "KB", "MB", "GB"}) {
+    if (value < 999.5) return fmt::format("{:.3g} {}", value, unit);
+    value /= 1000;
+  }
+  return fmt::format("{:.3g} TB", value);
 }
 
 std::string format_time(Seconds time) {

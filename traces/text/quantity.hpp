@@ -34,6 +34,9 @@ NumberAndUnit split_quantity(std::string_view text);
 /// In base units; a share is a fraction. Throws an InputError, without an origin, for a wrong or missing unit.
 double parse_quantity(std::string_view text, Dimension dimension);
 
+/// For people: three digits and a unit, such as "1.25 GB".
+std::string format_size(Bytes size);
+
 /// For people: three or four digits and a unit, such as "1.25 ms". NaN is "-".
 std::string format_time(Seconds time);
 

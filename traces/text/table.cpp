@@ -3,110 +3,167 @@
 #include <csv.h>
 #include <fmt/format.h>
 
+#include <cmath>
+#include <cstring>
 #include <span>
 
 #include "models/words.hpp"
-#include "traces/text/files.hpp"
 
 namespace roofshare {
 namespace {
 
-constexpr std::size_t max_table_bytes = std::size_t{2} << 30;
-constexpr int max_lines_above_header = 10'000;
+constexpr int max_lines_above_header = 100'000;
+constexpr std::size_t max_bytes_above_header = std::size_t{32} << 20;
+constexpr std::size_t max_row_bytes = std::size_t{32} << 20;
 
-Column column_titled(std::size_t index, std::string_view title) {
-  Column column{index, std::string(title)};
-  const std::size_t bracket = std::min(title.find_first_of("(["), title.size());
-  for (const char letter : lower(title.substr(0, bracket))) {
-    if (is_digit(letter) || (letter >= 'a' && letter <= 'z')) column.name += letter;
-  }
-  if (bracket < title.size()) column.unit = trimmed(title.substr(bracket + 1, title.find_last_of(")]") - bracket - 1));
-  return column;
+bool is_remark(std::string_view line) {
+  return trimmed(line).empty() || trimmed(line) == "#" || line.starts_with("# ") || line.starts_with("==");
 }
+
+bool starts_with_digit(std::string_view text) { return !text.empty() && is_digit(text.front()); }
 
 }  // namespace
 
-Table::Table(const std::filesystem::path& path, const Origin& named_at,
-             const std::function<bool(const Table&)>& is_header)
-    : source_(origin_in(path.string()).source),
-      text_(read_text(path, max_table_bytes, named_at)),
-      parser_(std::make_unique<csv_parser>()) {
-  while (position_ < text_.size() && line_ < max_lines_above_header) {
-    if (try_header(is_header)) return;
+std::string_view without_unit(std::string_view title) { return trimmed(title.substr(0, title.find_first_of("(["))); }
+
+std::string_view unit_of(std::string_view title) {
+  const std::size_t bracket = title.find_first_of("([");
+  return bracket == std::string_view::npos ? ""
+                                           : trimmed(title.substr(bracket + 1, title.find_last_of(")]") - bracket - 1));
+}
+
+std::string column_name(std::string_view title) {
+  std::string name = lower(without_unit(title));
+  std::erase_if(name, [](char letter) { return !is_digit(letter) && (letter < 'a' || letter > 'z'); });
+  return name;
+}
+
+Table::Table(Input& input, const std::function<bool(const Table&)>& is_header)
+    : input_(input), parser_(std::make_unique<csv_parser>()) {
+  input_.remember();
+  int tried = 0;
+  for (std::size_t bytes = 0; tried < max_lines_above_header && bytes < max_bytes_above_header;) {
+    const std::string_view line = input_.next_line();
+    if (line.empty()) break;
+    row_line_ = ++line_;
+    bytes += line.size();
+    if (is_remark(line)) continue;
+    ++tried;
+    if (try_header(line, is_header)) {
+      input_.forget();
+      return;
+    }
   }
   columns_.clear();
-  restart(0, 0, ',');
+  input_.rewind();
+  row_line_ = line_ = 0;
+  use_separator(',');
+  csv_set_opts(parser_.get(), CSV_STRICT | CSV_STRICT_FINI);
 }
 
 Table::~Table() { csv_free(parser_.get()); }
 
-void Table::restart(std::size_t position, int line, char separator) {
+void Table::use_separator(char separator) {
   csv_free(parser_.get());
   csv_init(parser_.get(), 0);
   csv_set_delim(parser_.get(), separator);
   numbers_ = NumberReader(separator == ',');
-  position_ = position;
-  line_ = line;
 }
 
-bool Table::try_header(const std::function<bool(const Table&)>& is_header) {
-  const std::size_t position = position_;
-  const int line = line_;
+bool Table::try_header(std::string_view line, const std::function<bool(const Table&)>& is_header) {
   const auto split_at = [&](char separator) {
-    restart(position, line, separator);
-    parse_row(true);
-    return cell_count_;
+    use_separator(separator);
+    cell_ends_.clear();
+    feed(line, true);
+    return cells_.size();
   };
   split_at(std::ranges::max(std::string_view(",;\t|"), {}, split_at));
   columns_.clear();
-  for (std::size_t i = 0; i < cell_count_; ++i) columns_.push_back(column_titled(i, cells_[i]));
+  for (const std::string_view title : cells_) {
+    columns_.push_back({columns_.size(), std::string(title), column_name(title), std::string(unit_of(title))});
+  }
+  // Anything may stand above the header. In a row, a stray quote would swallow the rows after it.
+  csv_set_opts(parser_.get(), CSV_STRICT | CSV_STRICT_FINI);
   return is_header(*this);
 }
 
-bool Table::parse_row(bool one_line) {
+/// Returns whether the row is complete.
+bool Table::feed(std::string_view line, bool last) {
   const auto on_cell = [](void* bytes, std::size_t size, void* self) {
     Table& table = *static_cast<Table*>(self);
-    if (table.cell_count_ == table.cells_.size()) table.cells_.emplace_back();
-    table.cells_[table.cell_count_++] = trimmed({static_cast<const char*>(bytes), size});
+    const std::size_t start = table.cell_ends_.empty() ? 0 : table.cell_ends_.back();
+    if (start + size > table.row_text_.size()) table.row_text_.resize(2 * (start + size));
+    // Most cells are a digit or nothing.
+    if (size == 1) table.row_text_[start] = *static_cast<const char*>(bytes);
+    if (size > 1) std::memcpy(&table.row_text_[start], bytes, size);
+    table.cell_ends_.push_back(start + size);
   };
   const auto on_row_end = [](int /*terminator*/, void* self) { static_cast<Table*>(self)->row_ended_ = true; };
 
-  cell_count_ = 0;
   row_ended_ = false;
-  row_line_ = line_ + 1;
-  // Anything may stand above the header. In a row, a stray quote would swallow the rows after it.
-  csv_set_opts(parser_.get(), one_line ? 0 : CSV_STRICT | CSV_STRICT_FINI);
-  while (position_ < text_.size()) {
-    const auto* const first = text_.data() + position_;
-    const auto* const text_end = text_.data() + text_.size();
-    const auto* last = std::find_if(first, text_end - 1, [](char letter) { return letter == '\n' || letter == '\r'; });
-    if (*last == '\r' && last + 1 != text_end && last[1] == '\n') ++last;
-    const std::string_view line(first, last + 1);
-    position_ += line.size();
-    if (++line_ == row_line_ && (trimmed(line).empty() || trimmed(line) == "#" || line.starts_with("# "))) return true;
-    if (csv_parse(parser_.get(), line.data(), line.size(), on_cell, on_row_end, this) != line.size()) break;
-    if (row_ended_ || one_line) break;
-  }
-  if (csv_error(parser_.get()) != 0 || (!row_ended_ && csv_fini(parser_.get(), on_cell, on_row_end, this) != 0)) {
+  if (csv_parse(parser_.get(), line.data(), line.size(), on_cell, on_row_end, this) != line.size() ||
+      (last && !row_ended_ && csv_fini(parser_.get(), on_cell, on_row_end, this) != 0) ||
+      csv_get_buffer_size(parser_.get()) > max_row_bytes) {
     throw InputError(origin(), "a quote is never closed, or stands in the middle of a cell");
   }
-  return cell_count_ > 0;
+  if (!row_ended_ && !last) return false;
+  cells_.resize(cell_ends_.size());
+  for (std::size_t i = 0, start = 0; i < cells_.size(); start = cell_ends_[i++]) {
+    cells_[i] = trimmed({row_text_.data() + start, cell_ends_[i] - start});
+  }
+  return true;
+}
+
+bool Table::parse_row() {
+  std::string_view line;
+  do {
+    line = input_.next_line();
+    if (line.empty()) return false;
+    row_line_ = ++line_;
+  } while (is_remark(line));
+  cell_ends_.clear();
+  while (!feed(line, line.empty())) {
+    line = input_.next_line();
+    ++line_;
+  }
+  return true;
+}
+
+bool Table::holds_no_data() {
+  if (std::ranges::all_of(cells_, &std::string_view::empty) ||
+      std::ranges::equal(cells_, columns_, {}, {}, &Column::title)) {
+    return true;
+  }
+  if (key_ == nullptr || !cell(key_).empty() || std::ranges::any_of(cells_, starts_with_digit)) return false;
+  if (cells_.size() < columns_.size() / 2) return true;
+  for (Column& column : columns_) {
+    if (cell(&column).empty()) continue;
+    column.unit = cell(&column);
+    column.scale.reset();
+    column.last_cell.clear();
+  }
+  return true;
 }
 
 bool Table::next_row() {
-  while (parse_row(false)) {
-    const auto row = std::span(cells_).first(cell_count_);
-    if (std::ranges::all_of(row, &std::string::empty) || std::ranges::equal(row, columns_, {}, {}, &Column::title)) {
-      continue;
-    }
-    const auto extra = row.subspan(std::min(row.size(), columns_.size()));
-    if (!columns_.empty() && !std::ranges::all_of(extra, &std::string::empty)) {
-      throw InputError(origin(), fmt::format("the row has {} cells, and the header {}", row.size(), columns_.size()));
+  while (parse_row()) {
+    if (holds_no_data()) continue;
+    const auto extra = std::span(cells_).subspan(std::min(cells_.size(), columns_.size()));
+    if (!columns_.empty() && !std::ranges::all_of(extra, &std::string_view::empty)) {
+      throw InputError(origin(), fmt::format("the row has {} cells, and the header {}", cells(), columns_.size()));
     }
     return true;
   }
   return false;
 }
+
+void Table::require_cells_to(const Column& column) const {
+  if (cells() > column.index) return;
+  throw InputError(origin(), fmt::format("the row has {} cells, and the header {}; is the file cut short?", cells(),
+                                         columns_.size()));
+}
+
+bool Table::has(std::string_view name) const { return std::ranges::count(columns_, name, &Column::name) > 0; }
 
 const Column* Table::find(std::string_view name) const {
   if (std::ranges::count(columns_, name, &Column::name) > 1) {
@@ -116,34 +173,85 @@ const Column* Table::find(std::string_view name) const {
   return found == columns_.end() ? nullptr : &*found;
 }
 
-Scale Table::scale(const Column& column, Dimension dimension) const {
-  if (const auto scale = scale_of(lower(column.unit), dimension)) return *scale;
-  throw InputError(origin(), fmt::format("column '{}' has {} unit; write one in brackets, as in '{}'", column.title,
-                                         column.unit.empty() ? "no" : "the wrong",
-                                         dimension == Dimension::time ? "Start (ns)" : "Bytes (MB)"));
+const Column* Table::find_any(std::initializer_list<std::string_view> names) const {
+  for (const std::string_view name : names) {
+    if (const Column* column = find(name)) return column;
+  }
+  return nullptr;
+}
+
+void Table::fail(const Column& column, std::string_view cause) const {
+  throw InputError(origin(), fmt::format("column '{}': {}", column.title, cause));
 }
 
 std::string_view Table::text(const Column* column) const {
-  if (column == nullptr || column->index >= cell_count_) return {};
-  const std::string_view cell = cells_[column->index];
+  const std::string_view written = cell(column);
+  if (written.empty() || written.size() > 4 || is_digit(written.front())) return written;
   for (const std::string_view nothing : {"none", "n/a", "na", "nan", "null", "-"}) {
-    if (same_word(cell, nothing)) return {};
+    if (same_word(written, nothing)) return {};
   }
-  return cell;
+  return written;
+}
+
+double Table::number_in(std::string_view digits, const Column& column, bool whole, double most) {
+  double value = 0;
+  try {
+    value = numbers_.read(digits, whole);
+  } catch (const InputError& error) {
+    fail(column, error.what());
+  }
+  if (value < 0 || value > most)
+    fail(column, fmt::format("'{:.60}' is {}", digits, value < 0 ? "negative" : "too large"));
+  return value;
 }
 
 std::optional<double> Table::number(const Column* column, bool whole, double most) {
-  const std::string_view cell = text(column);
-  if (cell.empty()) return std::nullopt;
-  try {
-    const double value = numbers_.read(cell, whole);
-    if (value < 0 || value > most) {
-      throw InputError(fmt::format("'{:.60}' is {}", cell, value < 0 ? "negative" : "too large"));
-    }
-    return value;
-  } catch (const InputError& error) {
-    throw InputError(origin(), fmt::format("column '{}': {}", column->title, error.what()));
+  const std::string_view digits = text(column);
+  return digits.empty() ? std::nullopt : std::optional(number_in(digits, *column, whole, most));
+}
+
+std::int64_t Table::count(const Column& column, double least, double most) {
+  if (const auto plain = plain_count(cell(&column)); plain && *plain >= least && *plain <= most)
+    return static_cast<std::int64_t>(*plain);
+  const std::string_view digits = text(&column);
+  if (digits.empty()) fail(column, "the cell is empty");
+  const double value = number_in(digits, column, true, most);
+  const auto whole = static_cast<std::int64_t>(value);
+  if (value < least || value != static_cast<double>(whole)) {
+    fail(column, fmt::format("{} is not a whole number of at least {}", value, least));
   }
+  return whole;
+}
+
+std::optional<Scale> Table::scale(std::string_view unit, Dimension dimension) const {
+  std::string spelled = lower(unit);
+  const bool of_bytes = dimension == Dimension::bytes || dimension == Dimension::bandwidth;
+  if (binary_prefixes_ && of_bytes && spelled.find('b') == 1) spelled.insert(1, "i");
+  return scale_of(spelled, dimension);
+}
+
+std::optional<CellQuantity> Table::quantity(const Column* column, Dimension dimension, std::string_view usual_unit) {
+  const std::string_view written = text(column);
+  if (written.empty()) return std::nullopt;
+  // Sizes seldom change from one row to the next.
+  if (column->scale && written == column->last_cell) return column->last_quantity;
+  NumberAndUnit parts{written, {}};
+  if (!is_digit(written.back())) parts = split_quantity(written);
+  if (!column->scale) column->scale = scale(column->unit.empty() ? usual_unit : column->unit, dimension);
+  const std::optional<Scale> unit = parts.unit.empty() ? column->scale : scale(parts.unit, dimension);
+  if (!unit && !parts.unit.empty()) fail(*column, fmt::format("'{:.60}' has the wrong unit", written));
+  if (!unit) {
+    throw InputError(origin(), fmt::format("column '{}' has {} unit; write one in brackets, as in '{}'", column->title,
+                                           column->unit.empty() ? "no" : "the wrong",
+                                           dimension == Dimension::time ? "Start (ns)" : "Bytes (MB)"));
+  }
+  constexpr double most = 2e19;
+  const bool smallest_unit = dimension == Dimension::time ? unit->over == 1e9 : unit->times == 1;
+  long double value = number_in(parts.number, *column, smallest_unit, most);
+  if (value > 1e12) value = precise_number(parts.number).value_or(value);
+  const CellQuantity found{value, *unit};
+  if (dimension == Dimension::bytes) std::tie(column->last_cell, column->last_quantity) = std::pair(written, found);
+  return found;
 }
 
 void append_cell(std::string& row, std::string_view text) {

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "models/input_error.hpp"
+#include "traces/text/input.hpp"
 #include "traces/text/numbers.hpp"
 #include "traces/text/quantity.hpp"
 
@@ -15,55 +14,106 @@ struct csv_parser;
 
 namespace roofshare {
 
+inline constexpr std::size_t max_table_bytes = std::size_t{8} << 30;
+
+/// The two parts of a title such as "Start (ns)" or "Duration [us]".
+std::string_view without_unit(std::string_view title);
+std::string_view unit_of(std::string_view title);
+
+/// The letters and digits before any bracket, in lower case: "Reg/Trd" is "regtrd".
+std::string column_name(std::string_view title);
+
+struct CellQuantity {
+  long double number = 0;  ///< A double cannot hold a timestamp in nanoseconds.
+  Scale unit;
+
+  [[nodiscard]] double in_base_units() const { return unit.of(static_cast<double>(number)); }
+};
+
 struct Column {
   std::size_t index = 0;
   std::string title;  ///< As written.
-  std::string name;   ///< The letters and digits before any bracket, in lower case: "Reg/Trd" is "regtrd".
-  std::string unit;   ///< What is in brackets.
+  std::string name;   ///< Its `column_name`.
+  std::string unit;   ///< What is in brackets, or in a row of units.
+  // What the table remembers while that unit holds.
+  mutable std::optional<Scale> scale;
+  mutable std::string last_cell;
+  mutable CellQuantity last_quantity;
 };
 
 /// A CSV file, read a row at a time. Cells may be separated by commas, semicolons, tabs or bars. Lines above the
-/// header, empty rows, `# ` comments and repeats of the header are passed over.
+/// header, empty rows, `# ` comments, profilers' `==` lines and repeats of the header are passed over.
+///
+/// Each reader of a cell takes a null column for an empty one, and throws an InputError with the line and the column.
 class Table {
  public:
   /// The header is the first line of which `is_header` approves. If there is none, every line is a row.
-  Table(const std::filesystem::path& path, const Origin& named_at, const std::function<bool(const Table&)>& is_header);
+  Table(Input& input, const std::function<bool(const Table&)>& is_header);
   Table(const Table&) = delete;
   Table& operator=(const Table&) = delete;
   ~Table();
 
   /// Empty if there is no header.
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+  [[nodiscard]] bool has(std::string_view name) const;
   /// Null if there is no such column. Throws an InputError if there are two.
   [[nodiscard]] const Column* find(std::string_view name) const;
-  /// The size of the column's unit. Throws an InputError if it is not one of that dimension.
-  [[nodiscard]] Scale scale(const Column& column, Dimension dimension) const;
+  /// The first of these that there is.
+  [[nodiscard]] const Column* find_any(std::initializer_list<std::string_view> names) const;
+
+  /// For a profiler's table, in which every row fills `key`. Then a row that does not, and holds no number, gives the
+  /// columns' units; and a line of words is the profiled program's own output.
+  void expect_profiler_rows(const Column* key) { key_ = key; }
+  /// KB is then 1,024 bytes.
+  void use_binary_prefixes() { binary_prefixes_ = true; }
 
   bool next_row();
-  [[nodiscard]] std::size_t cells() const { return cell_count_; }
-  /// Empty for a null column, a missing cell, or a cell that says "None" or the like.
-  [[nodiscard]] std::string_view text(const Column* column) const;
-  /// Throws an InputError for anything but a number from 0 to `most`.
-  std::optional<double> number(const Column* column, bool whole, double most = 1e300);
+  [[nodiscard]] std::size_t cells() const { return cells_.size(); }
+  /// Throws an InputError if the row ends before this column.
+  void require_cells_to(const Column& column) const;
 
+  [[nodiscard]] std::string_view cell(const Column* column) const {
+    return column == nullptr || column->index >= cells_.size() ? std::string_view() : cells_[column->index];
+  }
+  /// As `cell`, but empty if it says "None" or the like.
+  [[nodiscard]] std::string_view text(const Column* column) const;
+  /// A number from 0 to `most`. `whole` says that a fraction is unlikely, which settles what "1,234" means.
+  std::optional<double> number(const Column* column, bool whole, double most = 1e300);
+  /// The same, from a part of the column's cell.
+  double number_in(std::string_view digits, const Column& column, bool whole, double most = 1e300);
+  /// A whole number, which must be there.
+  std::int64_t count(const Column& column, double least, double most);
+
+  /// In the cell's own unit, or else its column's, or else `usual_unit`.
+  std::optional<CellQuantity> quantity(const Column* column, Dimension dimension, std::string_view usual_unit = {});
+  /// Null if `unit` does not measure that dimension.
+  [[nodiscard]] std::optional<Scale> scale(std::string_view unit, Dimension dimension) const;
+
+  [[nodiscard]] const Origin& file() const { return input_.origin(); }
+  [[nodiscard]] int line() const { return row_line_; }
   /// Of the current row.
-  [[nodiscard]] Origin origin() const { return {source_, row_line_}; }
+  [[nodiscard]] Origin origin() const { return {input_.origin().source, row_line_}; }
+  [[noreturn]] void fail(const Column& column, std::string_view cause) const;
 
  private:
-  void restart(std::size_t position, int line, char separator);
-  bool parse_row(bool one_line);
-  bool try_header(const std::function<bool(const Table&)>& is_header);
+  void use_separator(char separator);
+  bool feed(std::string_view line, bool last);
+  bool parse_row();
+  bool try_header(std::string_view line, const std::function<bool(const Table&)>& is_header);
+  bool holds_no_data();
 
-  std::shared_ptr<const std::string> source_;
-  std::string text_;
+  Input& input_;
   std::unique_ptr<csv_parser> parser_;
   NumberReader numbers_;
-  std::size_t position_ = 0;
   int line_ = 0;
   int row_line_ = 0;
   std::vector<Column> columns_;
-  std::vector<std::string> cells_;  ///< The first `cell_count_` are the row's; the rest keep their storage.
-  std::size_t cell_count_ = 0;
+  const Column* key_ = nullptr;
+  bool binary_prefixes_ = false;
+
+  std::vector<char> row_text_;  ///< The cells, end to end.
+  std::vector<std::size_t> cell_ends_;
+  std::vector<std::string_view> cells_;
   bool row_ended_ = false;
 };
 

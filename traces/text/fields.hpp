@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "traces/scenario/document.hpp"
+#include "traces/text/document.hpp"
 #include "traces/text/quantity.hpp"
 
 namespace roofshare {
@@ -34,6 +34,9 @@ struct Value {
   [[noreturn]] void fail(std::string_view cause) const;
   [[noreturn]] void out_of_range(std::string_view allowed) const;
 };
+
+/// A scalar such as `timeslice:quantum=1ms`, as a mapping with `name`. Any other node comes back as it is.
+NodePtr named_mapping(const NodePtr& node, std::string_view key);
 
 /// A mapping that may hold only the keys listed. An unknown key is an error that suggests the nearest one.
 class Fields {

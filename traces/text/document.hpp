@@ -1,11 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "models/input_error.hpp"
+#include "traces/text/input.hpp"
 
 namespace roofshare {
 
@@ -36,6 +37,10 @@ NodePtr scalar_node(std::string text, const Origin& origin);
 NodePtr mapping_node(std::vector<Node::Entry> entries, const Origin& origin);
 
 NodePtr load_document(const std::filesystem::path& path, const Origin& named_at = {});
+
+using ItemReader = std::function<void(std::string_view list, const Node& item)>;
+/// For a mapping with long lists. Their items go to `read_item` as they are parsed, and the lists come back empty.
+NodePtr parse_lists_by_item(std::string text, const Origin& source, const ItemReader& read_item);
 
 /// A value from the command line: a scalar, or YAML in braces or brackets.
 NodePtr parse_value(std::string_view text, const Origin& origin);

@@ -1,7 +1,8 @@
-#include "traces/scenario/fields.hpp"
+#include "traces/text/fields.hpp"
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/split.hpp>
 #include <cmath>
 
 #include "models/words.hpp"
@@ -90,6 +91,23 @@ std::vector<Value> Value::one_or_more() const {
   values.reserve(node.entries.size());
   for (const Node::Entry& item : items()) values.push_back({*item.value, key});
   return values;
+}
+
+NodePtr named_mapping(const NodePtr& node, std::string_view key) {
+  if (node->kind != Node::Kind::scalar) return node;
+  const Value value{*node, key};
+  std::vector<std::string> parts;
+  boost::split(parts, value.text(), [](char letter) { return letter == ':'; });
+  Node mapping{.kind = Node::Kind::mapping, .origin = node->origin};
+  mapping.set("name", scalar_node(std::string(trimmed(parts.front())), node->origin));
+  for (const std::string_view part : std::span(parts).subspan(1)) {
+    const std::size_t equals = part.find('=');
+    if (equals == std::string::npos) value.fail(fmt::format("expected PARAMETER=VALUE, not '{}'", part));
+    const std::string name = lower(trimmed(part.substr(0, equals)));
+    if (mapping.find(name)) value.fail(fmt::format("'{}' is given twice", name));
+    mapping.set(name, parse_value(part.substr(equals + 1), node->origin));
+  }
+  return std::make_shared<const Node>(std::move(mapping));
 }
 
 Fields::Fields(const Value& mapping, std::span<const std::string_view> keys) : mapping_(mapping) {

@@ -1,0 +1,12 @@
+# Compiles the bundled programs into the library, so that they work from any directory.
+set(programs_dir ${PROJECT_SOURCE_DIR}/traces/workloads/programs)
+file(GLOB_RECURSE program_files CONFIGURE_DEPENDS RELATIVE ${programs_dir} ${programs_dir}/*.yaml)
+set(program_entries "")
+foreach(file IN LISTS program_files)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${programs_dir}/${file})
+  file(READ ${programs_dir}/${file} text)
+  string(REGEX REPLACE "\\.yaml$" "" name ${file})
+  string(APPEND program_entries "      {\"${name}\", R\"yaml(${text})yaml\"},\n")
+endforeach()
+set(programs_source ${PROJECT_BINARY_DIR}/bundled_programs.cpp)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/bundled_programs.cpp.in ${programs_source} @ONLY)

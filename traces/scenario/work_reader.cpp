@@ -1,0 +1,159 @@
+#include "traces/scenario/work_reader.hpp"
+
+#include <fmt/format.h>
+
+#include "traces/profiles/metrics.hpp"
+#include "traces/profiles/read_profile.hpp"
+#include "traces/profiles/replay.hpp"
+#include "traces/scenario/sections.hpp"
+#include "traces/workloads/catalog.hpp"
+#include "traces/workloads/job.hpp"
+
+namespace roofshare {
+namespace {
+
+constexpr std::array job_keys =
+    std::to_array<std::string_view>({"time", "busy", "memory_busy", "launches", "batch", "training"});
+
+Value kind_of_work(const Fields& fields) {
+  const Value work = fields.one_of({"kernels", "profile", "workload", "job"});
+  for (const std::string_view key : {"metrics", "gpu", "range", "iteration", "solo_latency", "copies"}) {
+    const std::string_view owner = key == "copies" ? "workload" : "profile";
+    if (const auto value = fields[key]; value && work.key != owner)
+      value->fail(fmt::format("this key goes with '{}'", owner));
+  }
+  return work;
+}
+
+Job read_job(const Value& value) {
+  const Fields fields(value, job_keys);
+  Job job{fields.required("time").time(), fields.required("busy").quantity(Dimension::share),
+          fields.required("memory_busy").quantity(Dimension::share, Zero::allowed)};
+  if (const auto launches = fields["launches"]) job.launches = launches->count();
+  if (const auto batch = fields["batch"]) job.batch = batch->count();
+  if (const auto training = fields["training"]) job.training = training->flag();
+  return job;
+}
+
+bool wants_copies(const Fields& fields) {
+  const auto copies = fields["copies"];
+  return copies && copies->flag();
+}
+
+bool is_measured(const Step& step) {
+  const auto* kernel = std::get_if<Kernel>(&step.action);
+  return kernel != nullptr && std::holds_alternative<MeasuredWork>(kernel->work);
+}
+
+Device home_device(const WorkReader::Home& home, const Origin& tenant) {
+  if (const std::optional<Device> device = home.device()) return *device;
+  throw InputError(tenant, "say which GPU these times were measured on, with --device or 'measured_on'");
+}
+
+Device device_of_profile(const Profile& profile, const RecordedGpu& gpu, const WorkReader::Home& home,
+                         const Origin& tenant, Notes& notes) {
+  if (const std::optional<Device> named = named_device(gpu)) return *named;
+  const std::optional<Device> likely = likely_device(gpu);
+  Device device = likely && !home.is_stated ? *likely : home_device(home, tenant);
+  const std::string cause =
+      gpu.name.empty() ? "does not name its GPU" : fmt::format("is of {}, which has no preset", gpu.name);
+  std::string note =
+      fmt::format("{} {}; taking it as measured on {} at {:.0f} MHz, unless 'measured_on' says otherwise",
+                  *profile.origin.source, cause, device.name, device.clock.value / 1e6);
+  if (gpu.clock > Hertz{} && gpu.clock != device.clock) {
+    note += fmt::format(". For the clock that it records, give {{base: {}, clock: {:.0f}MHz}}",
+                        likely.value_or(device).name, gpu.clock.value / 1e6);
+  }
+  notes.add(note);
+  return device;
+}
+
+Generated read_generated(const Node& mapping, bool copies) {
+  const Value name{*mapping.find("name"), "workload"};
+  const Generator* generator = find_generator(name.text());
+  if (generator == nullptr) throw InputError(name.node.origin, unknown_workload(name.text()));
+  Generated made = generate(*generator, mapping);
+  if (copies) {
+    made.steps.insert(made.steps.begin(), {Copy{made.input, Direction::to_device}});
+    made.steps.push_back({Copy{made.output, Direction::to_host}});
+  }
+  return made;
+}
+
+NodePtr workload_mapping(const Value& value) {
+  NodePtr mapping = named_mapping(std::make_shared<const Node>(value.node), "workload");
+  if (!mapping->find("name"))
+    value.fail("expected a name, or a mapping with 'name'; 'roofshare list workloads' shows them");
+  return mapping;
+}
+
+}  // namespace
+
+Work WorkReader::read(const Value& tenant, const Fields& fields, const Home& home, Notes& notes) {
+  const Value kind = kind_of_work(fields);
+  const Origin& origin = tenant.node.origin;
+  Work work;
+  if (const auto device = fields["measured_on"])
+    work.measured_on = std::make_shared<const Device>(read_device(*device));
+  const auto measured_on = [&work](const auto& otherwise) -> const Device& {
+    if (!work.measured_on) work.measured_on = std::make_shared<const Device>(otherwise());
+    return *work.measured_on;
+  };
+  const auto at_home = [&] { return home_device(home, origin); };
+
+  Workload steps;
+  if (const Profile* profile = profile_for(fields, notes)) {
+    Excerpt excerpt = select(*profile, read_selection(fields, origin), notes);
+    check_complete(*profile, excerpt);
+    if (kind.key == "workload" && !wants_copies(fields)) {
+      std::erase_if(excerpt.events, [profile](std::uint32_t place) { return profile->events[place].copy.has_value(); });
+    }
+    const auto latency = fields["solo_latency"];
+    steps = replay(*profile, excerpt, measured_on([&] {
+      return device_of_profile(*profile, profile->gpus[excerpt.gpu], home, origin, notes);
+    }),
+                   latency ? std::optional(latency->time()) : std::nullopt, origin, notes);
+    work.memory = profile->memory;
+  } else if (kind.key == "workload") {
+    Generated made = read_generated(*workload_mapping(kind), wants_copies(fields));
+    steps = std::move(made.steps);
+    work.memory = made.memory;
+  } else if (kind.key == "job") {
+    const Job job = read_job(kind);
+    steps = expand(job, measured_on(at_home));
+    for (Step& step : steps) step.origin = kind.node.origin;
+  } else {
+    steps = read_steps(kind);
+    if (std::ranges::any_of(steps, is_measured)) measured_on(at_home);
+  }
+  work.steps = std::make_shared<const Workload>(std::move(steps));
+  return work;
+}
+
+std::optional<Device> WorkReader::recorded_device(const Fields& fields, Notes& notes) {
+  const Profile* profile = profile_for(fields, notes);
+  if (profile == nullptr) return std::nullopt;
+  return likely_device(profile->gpus[choose_gpu(*profile, read_selection(fields, {}))]);
+}
+
+const Profile* WorkReader::profile_for(const Fields& fields, Notes& notes) {
+  const Value kind = kind_of_work(fields);
+  if (kind.key == "workload") {
+    const NodePtr mapping = workload_mapping(kind);
+    const BundledProgram* program = find_program(Value{*mapping->find("name"), "workload"}.text());
+    if (program == nullptr) return nullptr;
+    if (mapping->entries.size() > 1) kind.fail(fmt::format("{} has no parameters", program->name));
+    const auto found = programs_.find(program->name);
+    return &(found != programs_.end() ? found : programs_.emplace(program->name, profile_of(*program)).first)->second;
+  }
+  if (kind.key != "profile") return nullptr;
+
+  const auto metrics = fields["metrics"];
+  const std::pair paths(kind.path(), metrics ? metrics->path() : "");
+  if (const auto found = profiles_.find(paths); found != profiles_.end()) return &found->second;
+  Profile profile = read_profile(paths.first, kind.node.origin);
+  if (metrics) join_metrics(profile, read_metrics(paths.second, metrics->node.origin), notes);
+  return &profiles_.emplace(paths, std::move(profile)).first->second;
+}
+
+}  // namespace roofshare

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "models/kernel.hpp"
+#include "traces/text/fields.hpp"
+
+// What scenarios and workload files say of a kernel in the same words.
+namespace roofshare {
+
+/// The keys `threads`, `registers` and `shared_memory`.
+inline BlockShape read_shape(const Fields& fields) {
+  BlockShape shape{fields.required("threads").count()};
+  if (const auto registers = fields["registers"]) shape.registers = registers->count(0);
+  if (const auto size = fields["shared_memory"]) {
+    const double bytes = std::ceil(size->quantity(Dimension::bytes, Zero::allowed));
+    if (bytes > 1e9) size->out_of_range("at most 1GB");
+    shape.shared_memory = static_cast<int>(bytes);
+  }
+  return shape;
+}
+
+/// A mapping from the names of the first `count` resources to quantities. Those left out keep their value.
+inline void read_by_resource(const Value& value, int count, Dimension dimension, ResourceVector& vector) {
+  const Fields fields(value, std::span(resource_names).first(count));
+  for (int resource = 0; resource < count; ++resource) {
+    if (const auto amount = fields[resource_names.at(resource)]) {
+      vector[resource] = amount->quantity(dimension, Zero::allowed);
+    }
+  }
+}
+
+}  // namespace roofshare

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+
+#include "models/device.hpp"
+#include "sim/workload.hpp"
+
+namespace roofshare {
+
+/// A job that is known only from its time for a step, and from `nvidia-smi` while it runs alone.
+struct Job {
+  Seconds time{};
+  double busy = 1;                         ///< The part of the time with a kernel running.
+  double memory_busy = 0;                  ///< Taken as the part of DRAM's bandwidth that it uses, over the whole time.
+  std::optional<std::int64_t> launches{};  ///< In a step.
+  std::optional<double> batch{};
+  bool training = false;
+};
+
+/// Host time, and then kernels of many lengths and widths. Alone on `measured_on` they show the job's three figures,
+/// unless `memory_busy` is more than its kernels could draw in their time.
+Workload expand(const Job& job, const Device& measured_on);
+
+}  // namespace roofshare

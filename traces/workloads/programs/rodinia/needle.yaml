@@ -1,0 +1,390 @@
+format: roofshare-workload/1
+description: "Needleman-Wunsch alignment, 2,048 x 2,048"
+credit: "Rodinia and Parboil on a GTX 1080 Ti, as measured in https://github.com/leimingyu/magus (MIT licence)."
+recorded_on: {name: "GeForce GTX 1080 Ti", id: "0"}
+
+kernels:
+  - id: needle_cuda_shared_1-1
+    name: "needle_cuda_shared_1(int*, int*, int, int, int, int)"
+    blocks: 1
+    threads: 16
+    registers: 40
+    shared_memory: 2180
+    counters: {blocks: 64.5, duration: 5.860297us, flops: 0, work: {issue: 3005184, fp32: 0, fp64: 0, integer: 1402994, special: 0, load_store: 608864, l2: 253952, dram: 303072}, utilization: {issue: 2.2468%, fp32: 0%, fp64: 0%}}
+  - id: needle_cuda_shared_2-1
+    name: "needle_cuda_shared_2(int*, int*, int, int, int, int)"
+    blocks: 127
+    threads: 16
+    registers: 32
+    shared_memory: 2180
+    counters: {blocks: 64, duration: 48.290098us, flops: 0, work: {issue: 3108864, fp32: 0, fp64: 0, integer: 1378091, special: 0, load_store: 604160, l2: 252608, dram: 288832}, utilization: {issue: 2.3042%, fp32: 0%, fp64: 0%}}
+
+# A step starts 'gap' after all the steps above it have ended, or 'overlap' before that. So if you change a duration,
+# or add or remove a step, the later ones move. Use this file as a tenant's 'profile'.
+steps:
+  - {copy: 16793604, direction: to_device, repeat: 2}
+  - {kernel: needle_cuda_shared_1-1, duration: 8.032us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 2, duration: 6.144us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 3, duration: 6.208us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 4, duration: 6.208us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 5, duration: 6.273us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 6, duration: 6.08us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 7, duration: 5.76us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 8, duration: 5.984us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 9, duration: 5.952us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 10, duration: 5.953us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 11, duration: 5.92us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 12, duration: 6.048us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 13, duration: 5.761us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 14, duration: 5.888us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 15, duration: 5.889us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 16, duration: 5.952us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 17, duration: 6.08us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 18, duration: 5.889us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 19, duration: 5.888us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 20, duration: 5.856us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 21, duration: 5.888us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 22, duration: 5.984us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 23, duration: 6.017us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 24, duration: 5.92us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 25, duration: 5.888us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 26, duration: 5.984us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 27, duration: 5.824us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 28, duration: 6.081us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 29, duration: 5.28us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 30, duration: 5.312us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 31, duration: 5.377us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 32, duration: 5.472us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 33, duration: 5.344us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 34, duration: 5.345us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 35, duration: 5.472us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 36, duration: 5.312us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 37, duration: 5.344us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 38, duration: 5.44us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 39, duration: 5.505us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 40, duration: 5.344us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 41, duration: 5.472us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 42, duration: 5.441us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 43, duration: 5.376us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 44, duration: 5.376us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 45, duration: 5.345us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 46, duration: 5.312us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 47, duration: 5.472us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 48, duration: 5.632us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 49, duration: 5.536us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 50, duration: 5.473us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 51, duration: 5.472us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 52, duration: 5.536us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 53, duration: 5.633us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 54, duration: 5.44us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 55, duration: 5.376us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 56, duration: 5.601us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 57, duration: 5.536us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 58, duration: 5.473us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 59, duration: 5.6us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 60, duration: 5.472us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 61, duration: 5.537us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 62, duration: 5.632us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 63, duration: 5.632us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 64, duration: 5.825us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 65, duration: 5.472us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 66, duration: 5.536us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 67, duration: 5.696us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 68, duration: 5.76us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 69, duration: 5.729us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 70, duration: 5.568us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 71, duration: 5.568us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 72, duration: 5.537us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 73, duration: 5.728us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 74, duration: 5.696us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 75, duration: 5.728us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 76, duration: 5.6us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 77, duration: 5.633us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 78, duration: 5.536us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 79, duration: 5.824us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 80, duration: 5.889us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 81, duration: 5.792us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 82, duration: 5.728us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 83, duration: 5.824us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 84, duration: 5.728us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 85, duration: 5.857us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 86, duration: 5.664us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 87, duration: 5.792us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 88, duration: 5.729us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 89, duration: 5.856us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 90, duration: 5.793us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 91, duration: 6.016us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 92, duration: 5.856us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 93, duration: 5.921us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 94, duration: 5.888us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 95, duration: 5.984us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 96, duration: 6.24us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 97, duration: 6.112us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 98, duration: 5.953us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 99, duration: 6.08us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 100, duration: 5.92us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 101, duration: 6.016us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 102, duration: 5.792us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 103, duration: 5.889us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 104, duration: 5.792us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 105, duration: 5.888us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 106, duration: 6.113us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 107, duration: 6.016us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 108, duration: 6.081us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 109, duration: 6.112us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 110, duration: 5.984us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 111, duration: 6.273us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 112, duration: 6.336us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 113, duration: 6.241us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 114, duration: 6.432us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 115, duration: 6.464us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 116, duration: 6.369us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 117, duration: 6.272us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 118, duration: 6.401us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 119, duration: 6.592us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 120, duration: 6.528us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 121, duration: 6.529us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 122, duration: 6.432us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 123, duration: 6.337us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 124, duration: 6.336us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 125, duration: 6.592us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 126, duration: 6.497us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 127, duration: 6.72us}
+  - {kernel: needle_cuda_shared_1-1, blocks: 128, duration: 6.753us}
+  - {kernel: needle_cuda_shared_2-1, duration: 15.296us}
+  - {kernel: needle_cuda_shared_2-1, duration: 53.315us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 126, duration: 53.507us, repeat: 2}
+  - {kernel: needle_cuda_shared_2-1, blocks: 125, duration: 53.699us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 125, duration: 53.602us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 124, duration: 53.506us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 124, duration: 53.763us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 123, duration: 53.379us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 123, duration: 53.347us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 122, duration: 53.347us, repeat: 2}
+  - {kernel: needle_cuda_shared_2-1, blocks: 121, duration: 53.378us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 121, duration: 53.411us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 120, duration: 53.475us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 120, duration: 53.379us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 119, duration: 53.667us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 119, duration: 53.603us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 118, duration: 53.635us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 118, duration: 53.634us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 117, duration: 53.635us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 117, duration: 53.603us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 116, duration: 53.603us, repeat: 2}
+  - {kernel: needle_cuda_shared_2-1, blocks: 115, duration: 53.507us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 115, duration: 53.666us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 114, duration: 53.538us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 114, duration: 53.539us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 113, duration: 53.571us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 113, duration: 53.507us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 112, duration: 53.507us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 112, duration: 53.635us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 111, duration: 53.475us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 111, duration: 53.506us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 110, duration: 53.667us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 110, duration: 53.539us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 109, duration: 53.507us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 109, duration: 53.475us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 108, duration: 53.571us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 108, duration: 53.475us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 107, duration: 53.666us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 107, duration: 53.41us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 106, duration: 53.507us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 106, duration: 53.379us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 105, duration: 53.411us, repeat: 2}
+  - {kernel: needle_cuda_shared_2-1, blocks: 104, duration: 53.443us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 104, duration: 53.762us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 103, duration: 53.634us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 103, duration: 53.635us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 102, duration: 53.667us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 102, duration: 53.731us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 101, duration: 53.699us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 101, duration: 53.635us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 100, duration: 53.699us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 100, duration: 53.89us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 99, duration: 54.242us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 99, duration: 53.635us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 98, duration: 53.507us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 98, duration: 53.187us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 97, duration: 53.507us, repeat: 2}
+  - {kernel: needle_cuda_shared_2-1, blocks: 96, duration: 53.635us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 96, duration: 53.539us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 95, duration: 53.506us, repeat: 2}
+  - {kernel: needle_cuda_shared_2-1, blocks: 94, duration: 53.603us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 94, duration: 53.443us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 93, duration: 53.475us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 93, duration: 53.603us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 92, duration: 53.507us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 92, duration: 53.57us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 91, duration: 53.474us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 91, duration: 53.507us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 90, duration: 53.379us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 90, duration: 53.635us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 89, duration: 53.475us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 89, duration: 53.411us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 88, duration: 53.379us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 88, duration: 53.41us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 87, duration: 53.666us, repeat: 2}
+  - {kernel: needle_cuda_shared_2-1, blocks: 86, duration: 53.603us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 86, duration: 53.667us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 85, duration: 53.635us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 85, duration: 53.731us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 84, duration: 53.667us, repeat: 2}
+  - {kernel: needle_cuda_shared_2-1, blocks: 83, duration: 53.731us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 83, duration: 53.538us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 82, duration: 53.634us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 82, duration: 53.539us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 81, duration: 53.507us, repeat: 2}
+  - {kernel: needle_cuda_shared_2-1, blocks: 80, duration: 53.571us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 80, duration: 53.539us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 79, duration: 53.507us, repeat: 2}
+  - {kernel: needle_cuda_shared_2-1, blocks: 78, duration: 53.507us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 78, duration: 53.538us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 77, duration: 53.506us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 77, duration: 53.474us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 76, duration: 53.411us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 76, duration: 53.475us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 75, duration: 53.411us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 75, duration: 53.475us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 74, duration: 53.411us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 74, duration: 53.475us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 73, duration: 53.411us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 73, duration: 53.474us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 72, duration: 53.41us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 72, duration: 53.539us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 71, duration: 53.603us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 71, duration: 53.635us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 70, duration: 53.635us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 70, duration: 53.699us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 69, duration: 53.763us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 69, duration: 53.923us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 68, duration: 53.539us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 68, duration: 53.602us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 67, duration: 53.57us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 67, duration: 53.602us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 66, duration: 47.042us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 66, duration: 53.539us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 65, duration: 53.507us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 65, duration: 53.443us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 64, duration: 53.507us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 64, duration: 53.571us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 63, duration: 53.635us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 63, duration: 53.571us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 62, duration: 53.539us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 62, duration: 53.57us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 61, duration: 53.506us, repeat: 2}
+  - {kernel: needle_cuda_shared_2-1, blocks: 60, duration: 53.602us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 60, duration: 53.603us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 59, duration: 54.275us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 59, duration: 53.411us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 58, duration: 53.443us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 58, duration: 53.379us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 57, duration: 53.411us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 57, duration: 53.475us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 56, duration: 53.667us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 56, duration: 53.506us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 55, duration: 53.73us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 55, duration: 53.858us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 54, duration: 53.698us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 54, duration: 53.667us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 53, duration: 53.731us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 53, duration: 53.635us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 52, duration: 53.731us, repeat: 2}
+  - {kernel: needle_cuda_shared_2-1, blocks: 51, duration: 53.539us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 51, duration: 53.571us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 50, duration: 53.411us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 50, duration: 53.571us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 49, duration: 53.571us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 49, duration: 53.57us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 48, duration: 53.634us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 48, duration: 53.73us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 47, duration: 53.666us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 47, duration: 53.571us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 46, duration: 53.443us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 46, duration: 53.539us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 45, duration: 53.539us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 45, duration: 53.827us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 44, duration: 53.539us, repeat: 2}
+  - {kernel: needle_cuda_shared_2-1, blocks: 43, duration: 53.443us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 43, duration: 53.475us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 42, duration: 53.539us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 42, duration: 53.443us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 41, duration: 53.539us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 41, duration: 53.506us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 40, duration: 53.41us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 40, duration: 53.379us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 39, duration: 53.667us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 39, duration: 53.699us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 38, duration: 53.667us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 38, duration: 53.507us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 37, duration: 53.635us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 37, duration: 53.763us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 36, duration: 53.731us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 36, duration: 53.411us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 35, duration: 53.539us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 35, duration: 53.571us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 34, duration: 53.539us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 34, duration: 53.411us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 33, duration: 53.571us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 33, duration: 53.314us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 32, duration: 53.506us, repeat: 2}
+  - {kernel: needle_cuda_shared_2-1, blocks: 31, duration: 53.73us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 31, duration: 53.57us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 30, duration: 53.378us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 30, duration: 53.443us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 29, duration: 53.411us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 29, duration: 53.571us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 28, duration: 53.539us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 28, duration: 53.571us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 27, duration: 53.539us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 27, duration: 53.827us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 26, duration: 53.731us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 26, duration: 53.667us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 25, duration: 53.699us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 25, duration: 54.115us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 24, duration: 53.315us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 24, duration: 53.411us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 23, duration: 51.139us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 23, duration: 51.011us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 22, duration: 49.251us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 22, duration: 48.643us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 21, duration: 46.37us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 21, duration: 46.274us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 20, duration: 43.842us, repeat: 2}
+  - {kernel: needle_cuda_shared_2-1, blocks: 19, duration: 41.282us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 19, duration: 41.346us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 18, duration: 39.074us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 18, duration: 38.946us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 17, duration: 36.546us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 17, duration: 36.674us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 16, duration: 34.146us, repeat: 2}
+  - {kernel: needle_cuda_shared_2-1, blocks: 15, duration: 31.682us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 15, duration: 31.714us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 14, duration: 29.41us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 14, duration: 29.634us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 13, duration: 27.105us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 13, duration: 27.073us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 12, duration: 24.898us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 12, duration: 25.089us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 11, duration: 22.433us, repeat: 2}
+  - {kernel: needle_cuda_shared_2-1, blocks: 10, duration: 20.129us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 10, duration: 20.065us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 9, duration: 17.793us, repeat: 2}
+  - {kernel: needle_cuda_shared_2-1, blocks: 8, duration: 15.488us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 8, duration: 15.456us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 7, duration: 13.568us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 7, duration: 13.12us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 6, duration: 10.848us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 6, duration: 11.169us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 5, duration: 8.481us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 5, duration: 8.512us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 4, duration: 6.304us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 4, duration: 6.401us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 3, duration: 5.152us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 3, duration: 4.929us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 2, duration: 5.216us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 2, duration: 4.928us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 1, duration: 5.248us}
+  - {kernel: needle_cuda_shared_2-1, blocks: 1, duration: 4.928us}
+  - {copy: 16793604, direction: to_host}
