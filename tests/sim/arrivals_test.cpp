@@ -62,6 +62,22 @@ TEST_CASE("Bursty arrivals have the rate and the variation asked for") {
   }
 }
 
+TEST_CASE("A log's dates may be in any usual form, unless that leaves a doubt") {
+  Scratch scratch;
+  const auto gap = [&scratch](const std::string& first, const std::string& second) {
+    return arrival_dates(
+        "{file: " + scratch.write("log.csv", "time;tokens\n" + first + ";1\n" + second + ";2\nTotal;3\n") + "}", 2)[1];
+  };
+  CHECK(gap("12/11/2023 23:59:59", "13/11/2023 00:00:01.5") == exactly(2500));
+  CHECK(gap("11/12/2023 11:59:59 PM", "11/13/2023 12:00:01 AM") == exactly(2000));
+  CHECK(gap("01.02.2023 23:59:59,5", "02.02.2023 00:00:01") == exactly(1500));
+  CHECK(gap("1 Feb 2023 23:59:59", "February 2, 2023 00:00:01") == exactly(2000));
+  CHECK(gap("03/04/2023 10:00:00", "03/04/2023 10:00:04") == exactly(4000));
+  CHECK_THROWS_WITH(gap("03/04/2023 23:59:59", "04/04/2023 00:00:01"),
+                    contains("log.csv:3: ") && contains("either way"));
+  CHECK_THROWS_WITH(gap("13/04/2023 23:59:59", "04/14/2023 00:00:01"), contains("another order"));
+}
+
 TEST_CASE("A log's rate can be scaled, and a setting keeps the keys that go with it") {
   Scratch scratch;
   const std::string log =

@@ -168,6 +168,7 @@ TEST_CASE("Nsight Compute's layouts give the same launches") {
           std::tuple(1200, 128, 40, 48 * 1024));
     CHECK(us(profile.events[1].end()) == exactly(5));
   }
+  CHECK(read(in_order + ncu_header + first + second).events.size() == 4);
   CHECK(us(read(ncu_header + ncu_launch(0, "f", 1,
                                         {"sm__cycles_elapsed.avg,cycle,3000",
                                          "sm__cycles_elapsed.avg.per_second,cycle/nsecond,1.50"}))
@@ -190,7 +191,7 @@ TEST_CASE("rocprof counts work-items, and nanoseconds beyond a double's digits")
       "Workgroup_Size_X,Workgroup_Size_Y,"
       "Workgroup_Size_Z,Grid_Size_X,Grid_Size_Y,Grid_Size_Z,Counter_Name,Counter_Value\n" +
       row + "FETCH_SIZE,3\n" + row + "WRITE_SIZE,1\n";
-  for (const std::string& text : {first_version, third_version}) {
+  for (const std::string& text : {first_version, first_version + "Total,,8,0,1,1,1,1,1,1,2,3,1\n", third_version}) {
     const Profile profile = read(text);
     REQUIRE(profile.events.size() == 1);
     const ProfileEvent& launch = profile.events[0];

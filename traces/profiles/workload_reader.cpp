@@ -84,8 +84,8 @@ class Reader {
         });
     const Fields fields({*root, "workload"}, file_keys);
     if (const auto gpu = fields["recorded_on"]) profile.gpus[gpu_] = read_gpu(*gpu);
-    if (const auto description = fields["description"]) profile.description = description->text();
-    if (const auto credit = fields["credit"]) profile.credit = credit->text();
+    if (const auto description = fields["description"]) profile.description = description->node.text;
+    if (const auto credit = fields["credit"]) profile.credit = credit->node.text;
     if (const auto memory = fields["memory"]) profile.memory = Bytes{memory->quantity(Dimension::bytes, Zero::allowed)};
     if (const auto keep = fields["keep_pauses"]) profile.keep_pauses = keep->flag();
     if (!has_kernels_)

@@ -1,10 +1,8 @@
 #include <fmt/format.h>
 
-#include <chrono>
-#include <regex>
-
 #include "models/words.hpp"
 #include "traces/scenario/sections.hpp"
+#include "traces/text/calendar.hpp"
 #include "traces/text/table.hpp"
 
 namespace roofshare {
@@ -25,23 +23,6 @@ bool holds_arrivals(const Column& column) {
   return !column.name.empty() && std::ranges::any_of(names, is_named);
 }
 
-/// An ISO 8601 date and time, in seconds since 1970. A double would round those to a quarter of a microsecond.
-std::optional<long double> timestamp(std::string_view text) {
-  static const std::regex iso(
-      R"((\d{4})[-/](\d\d)[-/](\d\d)[T ](\d\d?):(\d\d):(\d\d)(?:[.,](\d{1,18}))? ?(?:Z|UTC|([+-])(\d\d):?(\d\d))?)");
-  std::cmatch match;
-  if (text.find(':') == std::string::npos || !std::regex_match(text.begin(), text.end(), match, iso)) {
-    return std::nullopt;
-  }
-  const auto part = [&match](int group) { return match[group].matched ? std::stoi(match[group]) : 0; };
-  const auto date = std::chrono::year(part(1)) / part(2) / part(3);
-  if (!date.ok() || part(4) > 23 || part(5) > 59 || part(6) > 60) return std::nullopt;
-  const int zone_minutes = (match[8] == "-" ? -1 : 1) * (part(9) * 60 + part(10));
-  const long double days = std::chrono::sys_days(date).time_since_epoch().count();
-  return ((days * 24 + part(4)) * 60 + part(5) - zone_minutes) * 60 + part(6) +
-         std::stold(fmt::format("0{}e-{}", match[7].str(), match[7].length()));
-}
-
 }  // namespace
 
 std::vector<Seconds> read_arrival_log(const std::filesystem::path& path, const Origin& named_at,
@@ -58,15 +39,18 @@ std::vector<Seconds> read_arrival_log(const std::filesystem::path& path, const O
     throw InputError(input.origin(), fmt::format("there is no column '{:.60}'", title));
   const Column first_column{.title = "time"};
   const Column& column = table.columns().empty() ? first_column : *std::ranges::find_if(table.columns(), is_wanted);
-  const std::optional<Scale> unit = scale_of(unit_in_title(column), Dimension::time);
+  table.set_key(table.columns().size() > 1 ? &column : nullptr);
 
   std::vector<long double> times;
+  CalendarTimes calendar;
   std::size_t timestamps = 0;
+  std::optional<Scale> unit;
   while (table.next_row()) {
+    if (times.empty()) unit = scale_of(unit_in_title(column), Dimension::time);
     const std::string_view cell = table.text(&column);
     if (cell.empty()) throw InputError(table.origin(), fmt::format("column '{}' is empty", column.title));
-    if (const auto date = timestamp(cell)) {
-      times.push_back(*date);
+    if (calendar.add(cell, table.origin())) {
+      times.push_back(0);
       ++timestamps;
     } else if (unit && split_quantity(cell).unit.empty()) {
       times.push_back(unit->of(table.number(&column, false).value_or(0)));
@@ -87,6 +71,7 @@ std::vector<Seconds> read_arrival_log(const std::filesystem::path& path, const O
   }
   if (times.empty()) throw InputError(origin_in(path.string()), "the file holds no arrivals");
 
+  if (timestamps > 0) times = calendar.seconds();
   std::ranges::sort(times);
   constexpr long double least_epoch_time = 1e8;  // 1973: no run waits that long for its first request.
   const long double zero = timestamps > 0 || times.front() > least_epoch_time ? times.front() : 0;

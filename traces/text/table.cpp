@@ -17,7 +17,8 @@ constexpr std::size_t max_bytes_above_header = std::size_t{32} << 20;
 constexpr std::size_t max_row_bytes = std::size_t{32} << 20;
 
 bool is_remark(std::string_view line) {
-  return trimmed(line).empty() || trimmed(line) == "#" || line.starts_with("# ") || line.starts_with("==");
+  return trimmed(line).empty() || trimmed(line) == "#" || line.starts_with("# ") || line.starts_with("==") ||
+         line.starts_with("```");
 }
 
 bool starts_with_digit(std::string_view text) { return !text.empty() && is_digit(text.front()); }
@@ -134,11 +135,16 @@ bool Table::holds_no_data() {
       std::ranges::equal(cells_, columns_, {}, {}, &Column::title)) {
     return true;
   }
-  if (key_ == nullptr || !cell(key_).empty() || std::ranges::any_of(cells_, starts_with_digit)) return false;
+  if (key_ == nullptr || (!text(key_).empty() && key_->index > 0)) return false;
+  for (const std::string_view total : {"Total", "TOTAL", "Grand Total"}) {
+    if (cells_.front() == total || (key_->index > 0 && column_name(cells_.front()) == column_name(total))) return true;
+  }
+  const bool names_units = text(key_).empty() || scale_of(cell(key_), Dimension::time);
+  if (!names_units || std::ranges::any_of(cells_, starts_with_digit)) return false;
   if (cells_.size() < columns_.size() / 2) return true;
   for (Column& column : columns_) {
-    if (cell(&column).empty()) continue;
-    column.unit = cell(&column);
+    if (text(&column).empty() || !unit_of(column.title).empty()) continue;
+    column.unit = text(&column);
     column.scale.reset();
     column.last_cell.clear();
   }
@@ -224,10 +230,10 @@ std::int64_t Table::count(const Column& column, double least, double most) {
 }
 
 std::optional<Scale> Table::scale(std::string_view unit, Dimension dimension) const {
-  std::string spelled = lower(unit);
   const bool of_bytes = dimension == Dimension::bytes || dimension == Dimension::bandwidth;
-  if (binary_prefixes_ && of_bytes && spelled.find('b') == 1) spelled.insert(1, "i");
-  return scale_of(spelled, dimension);
+  const std::string spelled = lower(unit);
+  const bool binary = binary_prefixes_ && of_bytes && spelled.find('b') == 1;
+  return scale_of(binary ? fmt::format("{}i{}", spelled.front(), spelled.substr(1)) : spelled, dimension);
 }
 
 std::optional<CellQuantity> Table::quantity(const Column* column, Dimension dimension, std::string_view usual_unit) {

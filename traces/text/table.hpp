@@ -61,9 +61,9 @@ class Table {
   /// The first of these that there is.
   [[nodiscard]] const Column* find_any(std::initializer_list<std::string_view> names) const;
 
-  /// For a profiler's table, in which every row fills `key`. Then a row that does not, and holds no number, gives the
-  /// columns' units; and a line of words is the profiled program's own output.
-  void expect_profiler_rows(const Column* key) { key_ = key; }
+  /// Says that every row of data fills `key`. The others are then passed over: a row of units, which go to the columns
+  /// whose titles have none; a spreadsheet's total; and a line of words, such as a profiled program's own output.
+  void set_key(const Column* key) { key_ = key; }
   /// KB is then 1,024 bytes.
   void use_binary_prefixes() { binary_prefixes_ = true; }
 

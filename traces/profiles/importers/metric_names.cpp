@@ -15,8 +15,19 @@ constexpr double sector_bytes = 32;
 
 constexpr int utilization_of(int resource) { return M::utilization + resource; }
 
-/// Names are in lower case. Nsight Compute's "smsp__" counters are listed as "sm__": their sums and shares are equal.
-class Dictionary : public TextMap<Metric> {
+/// Letter case and separators do not matter. Nsight Compute's "smsp__" counters are listed as "sm__": their sums and
+/// shares are equal.
+void make_key(std::string_view name, std::string& key) {
+  key.resize(name.size());
+  std::size_t size = 0;
+  for (const char letter : name) {
+    if (letter != ' ' && letter != '_' && letter != '.') key[size++] = lower(letter);
+  }
+  key.resize(size);
+  if (key.starts_with("smsp")) key.erase(2, 2);
+}
+
+class Dictionary {
  public:
   Dictionary() {
     add_launch();
@@ -27,17 +38,29 @@ class Dictionary : public TextMap<Metric> {
     add_nvprof_titles();
   }
 
+  [[nodiscard]] const Metric* find(std::string_view name) const {
+    thread_local std::string key;
+    make_key(name, key);
+    const auto found = metrics_.find(key);
+    return found == metrics_.end() ? nullptr : &found->second;
+  }
+
  private:
+  void define(std::string_view name, const Metric& metric) {
+    std::string key;
+    make_key(name, key);
+    metrics_.emplace(key, metric);
+  }
   void add(const Metric& metric, Names names) {
-    for (const std::string_view name : names) emplace(name, metric);
+    for (const std::string_view name : names) define(name, metric);
   }
 
   /// Nsight Compute gives each of these as a part of its peak, over all cycles or over those when the SM had work.
   void add_shares(int reading, Names stems) {
     for (const std::string_view stem : stems) {
       for (const char* rollup : {".avg", ".sum"}) {
-        emplace(std::string(stem) + rollup + ".pct_of_peak_sustained_elapsed", Metric{reading});
-        emplace(std::string(stem) + rollup + ".pct_of_peak_sustained_active", Metric{reading, 1, Basis::active_sms});
+        define(std::string(stem) + rollup + ".pct_of_peak_sustained_elapsed", Metric{reading});
+        define(std::string(stem) + rollup + ".pct_of_peak_sustained_active", Metric{reading, 1, Basis::active_sms});
       }
     }
   }
@@ -92,8 +115,8 @@ class Dictionary : public TextMap<Metric> {
                                                             {"hmul", M::fp16_multiply},
                                                             {"hfma", M::fp16_fused}}) {
       const std::string name = std::string("sm__sass_thread_inst_executed_op_") + operation + "_pred_on.sum";
-      emplace(name, Metric{reading});
-      emplace(name + ".per_cycle_elapsed", Metric{reading, 1, Basis::cycle});
+      define(name, Metric{reading});
+      define(name + ".per_cycle_elapsed", Metric{reading, 1, Basis::cycle});
     }
   }
 
@@ -165,11 +188,11 @@ class Dictionary : public TextMap<Metric> {
     add({M::warp_instructions, wave / 32}, {"sq_insts_valu"});
     for (const auto& [type, first] : {std::pair("f32", M::fp32_add), {"f64", M::fp64_add}, {"f16", M::fp16_add}}) {
       for (int reading = first; const char* operation : {"add_", "mul_", "fma_"}) {
-        emplace(std::string("sq_insts_valu_") + operation + type, Metric{reading++, wave});
+        define(std::string("sq_insts_valu_") + operation + type, Metric{reading++, wave});
       }
     }
     for (const char* type : {"f16", "bf16", "f32", "f64"}) {
-      emplace(std::string("sq_insts_valu_mfma_mops_") + type, Metric{M::tensor_flops, flops_per_matrix_operation});
+      define(std::string("sq_insts_valu_mfma_mops_") + type, Metric{M::tensor_flops, flops_per_matrix_operation});
     }
   }
 
@@ -195,21 +218,18 @@ class Dictionary : public TextMap<Metric> {
              {"l2 cache utilization", "l2_utilization"},
              {"l2 read transactions", "l2_read_transactions"},
              {"l2 write transactions", "l2_write_transactions"}}) {
-      emplace(title, at(name));
+      define(title, *find(name));
     }
   }
+
+  TextMap<Metric> metrics_;
 };
 
 }  // namespace
 
 const Metric* find_metric(std::string_view name) {
   static const Dictionary metrics;
-  thread_local std::string key;
-  key.resize(name.size());
-  std::ranges::transform(name, key.begin(), [](char letter) { return lower(letter); });
-  if (key.starts_with("smsp__")) key.erase(2, 2);
-  const auto found = metrics.find(key);
-  return found == metrics.end() ? nullptr : &found->second;
+  return metrics.find(name);
 }
 
 }  // namespace roofshare::importers

@@ -24,10 +24,31 @@ bool recognises(const Table& header) {
   return (header.has("kernelname") || header.has("functionname")) && (header.has("metricname") || header.has("id"));
 }
 
+/// Some cells of a row, kept to compare later rows with.
+class Cells {
+ public:
+  Cells() = default;
+  Cells(const Table& table, std::initializer_list<const Column*> columns) {
+    for (const Column* column : columns) cells_.emplace_back(column, table.cell(column));
+  }
+
+  [[nodiscard]] bool match(const Table& table) const {
+    return std::ranges::all_of(cells_, [&table](const auto& kept) { return table.cell(kept.first) == kept.second; });
+  }
+  [[nodiscard]] std::string joined() const {
+    std::string text;
+    for (const auto& [column, cell] : cells_) text.append(cell).push_back('\n');
+    return text;
+  }
+
+ private:
+  std::vector<std::pair<const Column*, std::string>> cells_;
+};
+
 class Reader {
  public:
   explicit Reader(Table& table) : table_(table) {
-    table_.expect_profiler_rows(name_);
+    table_.set_key(name_);
     if (metric_ != nullptr)
       value_ = &required(table_, invocations_ == nullptr ? "Metric Value" : "Average", builder_.profile());
   }
@@ -49,7 +70,7 @@ class Reader {
         launch.readings.add(*known, table_, *value_, table_.cell(unit_));
     }
     // A spreadsheet may have sorted the rows.
-    if (!std::ranges::is_sorted(launches_, {}, &Launch::id)) std::ranges::stable_sort(launches_, {}, &Launch::id);
+    if (!std::ranges::is_sorted(launches_, {}, &Launch::order)) std::ranges::stable_sort(launches_, {}, &Launch::order);
     for (; !launches_.empty(); launches_.pop_front()) add(launches_.front());
     finish();
     return std::move(builder_.profile());
@@ -57,10 +78,14 @@ class Reader {
 
  private:
   struct Launch {
-    double id;
+    std::pair<int, double> order;  ///< Its run in the file, and its ID.
     std::int64_t invocations;
     ProfileEvent event;
     Readings readings;
+  };
+  struct Place {
+    Launch* launch = nullptr;
+    bool has_first_metric = false;
   };
 
   /// "(256, 1, 1)", or zero for an empty cell.
@@ -82,8 +107,9 @@ class Reader {
     const auto columns = std::span(table_.columns()).subspan(1);
     const std::uint32_t gpu = builder_.gpu("");
     for (const Column& column : columns) {
-      launches_.push_back(
-          {*plain_count(column.title), 1, {.name = builder_.name(""), .stream = builder_.stream(gpu, "")}});
+      launches_.push_back({{0, plain_count(column.title).value_or(0)},
+                           1,
+                           {.name = builder_.name(""), .stream = builder_.stream(gpu, "")}});
     }
     while (table_.next_row()) {
       const std::string_view title = table_.cell(&titles);
@@ -107,13 +133,13 @@ class Reader {
   }
 
   Launch& start_launch() {
-    const std::uint32_t gpu = builder_.gpu_labelled(table_.text(device_));
+    const std::uint32_t gpu = builder_.gpu_labelled(plain_id(table_.text(device_)));
     RecordedGpu& recorded = builder_.profile().gpus[gpu];
     if (!table_.text(product_).empty()) recorded.name = table_.text(product_);
     if (const auto capability = table_.number(capability_, false))
       recorded.compute_capability = fmt::format("{:.1f}", *capability);
     return launches_.emplace_back(
-        Launch{table_.number(id_, true).value_or(0),
+        Launch{{run_, table_.number(id_, true).value_or(0)},
                invocations_ == nullptr ? 1 : table_.count(*invocations_, 1, max_profile_events),
                {.size = triple(grid_, max_blocks),
                 .name = builder_.name(table_.cell(name_)),
@@ -122,27 +148,24 @@ class Reader {
                 .line = table_.line()}});
   }
 
+  /// Rows may come in any order. A launch has each metric once, so where the file's first metric returns, another
+  /// run starts: the oldest layout has no ID, and the IDs of runs joined into one file repeat.
   Launch& launch_of_row() {
-    // The oldest layout has no ID, and tells launches apart by their time of day, or by the first metric's return.
-    const bool numbered = id_ != nullptr || invocations_ != nullptr;
-    if (!numbered && launches_.empty()) first_metric_ = table_.cell(metric_);
-    if (!numbered && table_.cell(metric_) == first_metric_) {
-      places_.clear();
-      latest_ = nullptr;
+    if (launches_.empty()) first_metric_ = {table_, {section_, metric_, unit_}};
+    const bool is_first_metric = first_metric_.match(table_);
+    if (place_ == nullptr || !identity_.match(table_)) {
+      identity_ =
+          id_ != nullptr ? Cells(table_, {id_, process_}) : Cells(table_, {process_, name_, device_, grid_, block_});
+      place_ = &places_[identity_.joined()];
     }
-
-    const auto same_cell = [this](const Column* column, const std::string& cell) {
-      return table_.cell(column) == cell;
-    };
-    if (latest_ != nullptr && std::ranges::equal(identity_, latest_cells_, same_cell)) return *latest_;
-
-    std::string key = fmt::to_string(builder_.name(table_.cell(name_)));
-    for (std::size_t i = 0; i < identity_.size(); ++i) {
-      latest_cells_.at(i) = table_.cell(identity_.at(i));
-      if (identity_.at(i) != name_) key.append("\n").append(latest_cells_.at(i));
+    if (is_first_metric && place_->has_first_metric) {
+      ++run_;
+      places_ = TextMap<Place>();
+      place_ = &places_[identity_.joined()];
     }
-    const auto [found, is_new] = places_.try_emplace(std::move(key), launches_.size());
-    return *(latest_ = is_new ? &start_launch() : &launches_[found->second]);
+    if (place_->launch == nullptr) place_->launch = &start_launch();
+    place_->has_first_metric = place_->has_first_metric || is_first_metric;
+    return *place_->launch;
   }
 
   void add(Launch& launch) {
@@ -190,16 +213,17 @@ class Reader {
   const Column* block_ = table_.find("blocksize");
   const Column* invocations_ = table_.find("invocations");
   const Column* metric_ = table_.find("metricname");
+  const Column* section_ = table_.find("sectionname");
   const Column* unit_ = table_.find("metricunit");
   const Column* value_ = nullptr;
   MetricColumns columns_{table_, MetricColumns::all};
 
   std::deque<Launch> launches_;
-  TextMap<std::size_t> places_;
-  std::array<const Column*, 6> identity_{id_, process_, name_, device_, grid_, block_};
-  std::array<std::string, 6> latest_cells_;
-  Launch* latest_ = nullptr;
-  std::string first_metric_;
+  TextMap<Place> places_;
+  Place* place_ = nullptr;
+  int run_ = 0;
+  Cells identity_;
+  Cells first_metric_;
   std::vector<std::string> sides_;
   std::vector<Eigen::Vector2d> clocks_;  ///< Of each GPU: cycles, and the time that they took.
   int untimed_ = 0;

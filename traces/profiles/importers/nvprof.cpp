@@ -33,7 +33,7 @@ Profile read_metrics(Table& table) {
   const Column* kernel = table.find("kernel");
   const Column* metric = table.find("metricname");
   const Column* mean = metric == nullptr ? nullptr : &required(table, "Avg", builder.profile());
-  table.expect_profiler_rows(kernel);
+  table.set_key(kernel);
   StreamCells streams(table.find("device"), nullptr, {});
   MetricColumns columns(table, MetricColumns::counters_only);
 

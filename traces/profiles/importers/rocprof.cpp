@@ -18,7 +18,7 @@ bool recognises(const Table& header) {
 class Reader {
  public:
   explicit Reader(Table& table) : table_(table) {
-    table_.expect_profiler_rows(name_);
+    table_.set_key(name_);
     for (const std::string axis : {"x", "y", "z", ""}) {
       const Column* items = table_.find_any({"gridsize" + axis, "grd" + axis});
       const Column* group = table_.find_any({"workgroupsize" + axis, "wgr" + axis});

@@ -7,18 +7,11 @@
 namespace roofshare::importers {
 namespace {
 
-/// "1.0" and "1" are one number.
-std::string plain_id(std::string_view cell) {
-  if (lower(cell).starts_with("agent ")) cell.remove_prefix(std::string_view("agent ").size());
-  const auto number = precise_number(cell);
-  return number ? fmt::format("{:.19g}", *number) : std::string(cell);
-}
-
 class RowReader {
  public:
   RowReader(Table& table, const TraceTitles& titles, ProfileBuilder& builder)
       : table_(table), titles_(titles), builder_(builder) {
-    table_.expect_profiler_rows(&name_);
+    table_.set_key(&name_);
   }
 
   void read_row() {
@@ -151,6 +144,16 @@ std::string_view without_call_number(std::string_view name) {
   const bool numbered =
       bracket != std::string_view::npos && bracket + 2 < name.size() && name.substr(0, bracket + 1).ends_with(" [");
   return numbered ? name.substr(0, bracket - 1) : name;
+}
+
+std::string plain_id(std::string_view cell) {
+  if (lower(cell).starts_with("agent ")) cell.remove_prefix(std::string_view("agent ").size());
+  try {
+    return cell.empty() || !is_digit(cell.front()) ? std::string(cell)
+                                                   : fmt::format("{:.17g}", NumberReader(false).read(cell, true));
+  } catch (const InputError&) {
+    return std::string(cell);
+  }
 }
 
 std::uint32_t StreamCells::stream_of(Table& table, ProfileBuilder& builder) {

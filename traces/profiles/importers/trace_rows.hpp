@@ -35,6 +35,9 @@ void refuse_twins(const Profile& profile);
 /// Less the number that nvprof appends, as in "scale(float*) [123]".
 std::string_view without_call_number(std::string_view name);
 
+/// A number in one spelling, so that "1.0" and "1" name one stream or GPU. Other text stays as it is.
+std::string plain_id(std::string_view cell);
+
 /// Finds the stream that a row's cells name, with one look-up.
 class StreamCells {
  public:
