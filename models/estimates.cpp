@@ -28,9 +28,10 @@ KernelFamily family_of(std::string_view name) {
     return KernelFamily::tensor_core;
   }
   if (named({"dgemm"})) return KernelFamily::matrix_fp64;
-  if (named(
-          {"gemm", "convol", "conv2d", "conv3d", "scudnn", "winograd", "matmul", "cutlass", "cijk_", "dgrad", "wgrad"}))
+  if (named({"gemm", "convol", "conv2d", "conv3d", "scudnn", "winograd", "matmul", "cutlass", "cijk_", "dgrad",
+             "wgrad"})) {
     return KernelFamily::matrix;
+  }
   return named({"elementwise", "pointwise", "copy",   "nchw",    "nhwc",      "transpose", "norm",
                 "bn_",         "pool",      "reduce", "softmax", "moments",   "index",     "gather",
                 "scatter",     "fill",      "sort",   "scan",    "broadcast", "upsample"})

@@ -15,6 +15,8 @@ constexpr double most_overhead = 0.8;
 /// A latency this far below the longest service changes no result, and keeps every speed finite.
 constexpr double least_latency = 1e-13;
 
+constexpr double nearly_full = 0.99;
+
 /// What a block does, in terms that hold on any device.
 struct BlockWork {
   ResourceVector amount = resources();
@@ -85,15 +87,21 @@ class Target {
         utilization.cwiseProduct(device_.peak) * (measured.duration.value / static_cast<double>(kernel_.blocks));
 
     // Measured counters fix the work, and latency explains the rest of the time.
-    const double lateness = time_alone({amount}) / time - 1;
-    if (measured.utilization && lateness < -1e-9) {
+    const auto with_latency_to_fit = [&](const ResourceVector& work, double lateness) {
       const double most = time.value * device_.clock.value;
-      const auto error = [&](double cycles) { return time_alone({amount, cycles}) / time - 1; };
-      return {amount, rising_root(error, 0, lateness, most, most, 1e-13)};
-    }
+      const auto error = [&](double cycles) { return time_alone({work, cycles}) / time - 1; };
+      return BlockWork{work, rising_root(error, 0, lateness, most, most, 1e-13)};
+    };
+    const double filled = time_alone({amount}) / time;
+    if (measured.utilization && filled < 1 - 1e-9) return with_latency_to_fit(amount, filled - 1);
+
     // Otherwise only the proportions can be kept. Time is proportional to work and latency together.
     const BlockWork unscaled = with_natural_latency(amount);
     const double scale = time / time_alone(unscaled);
+    // A kernel that was measured at a peak was not held back by latency, whatever its shape suggests.
+    if (measured.utilization && scale * filled < nearly_full) {
+      return with_latency_to_fit(amount * (nearly_full / filled), nearly_full - 1);
+    }
     return {unscaled.amount * scale, unscaled.latency_cycles * scale};
   }
 

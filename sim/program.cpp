@@ -23,14 +23,6 @@ std::unordered_map<std::size_t, int> number_signals(const Workload& workload) {
   return signals;
 }
 
-Seconds copy_time(const Copy& copy, const Device& device, const Device& measured_on) {
-  // Within the device, each byte is read and written.
-  const auto rate = [&copy](const Device& on) {
-    return copy.direction == Direction::on_device ? BytesPerSecond{on.peak[Resource::dram] / 2} : on.copy_bandwidth;
-  };
-  return copy.measured ? *copy.measured * (rate(measured_on) / rate(device)) : copy.size / rate(device);
-}
-
 KernelCost cost_of_step(const Step& step, const Kernel& kernel, const Device& device, const Device& measured_on,
                         Model model) {
   try {
@@ -42,6 +34,14 @@ KernelCost cost_of_step(const Step& step, const Kernel& kernel, const Device& de
 }
 
 }  // namespace
+
+Seconds copy_time(const Copy& copy, const Device& device, const Device& measured_on) {
+  // Within the device, each byte is read and written.
+  const auto rate = [&copy](const Device& on) {
+    return copy.direction == Direction::on_device ? BytesPerSecond{on.peak[Resource::dram] / 2} : on.copy_bandwidth;
+  };
+  return copy.measured ? *copy.measured * (rate(measured_on) / rate(device)) : copy.size / rate(device);
+}
 
 Program compile(const Workload& workload, const Device& device, const Device& measured_on, Model model) {
   const Seconds launch_latency = calibration_of(device, model).launch_latency;
@@ -79,8 +79,9 @@ Program compile(const Workload& workload, const Device& device, const Device& me
       }
     }
     if (step.measured_latency) operation.latency = std::max(Seconds{}, *step.measured_latency + latency_change);
-    if (const auto found = signals.find(&step - workload.data()); found != signals.end())
+    if (const auto found = signals.find(&step - workload.data()); found != signals.end()) {
       operation.signal = found->second;
+    }
     operation.first_wait = static_cast<int>(program.waits.size());
     operation.waits = static_cast<int>(step.after.size());
     for (const std::size_t earlier : step.after) program.waits.push_back(signals.at(earlier));

@@ -49,6 +49,9 @@ struct Program {
   }
 };
 
+/// With its engine to itself.
+Seconds copy_time(const Copy& copy, const Device& device, const Device& measured_on);
+
 /// Throws an InputError that points at the step which the device cannot run.
 Program compile(const Workload& workload, const Device& device, const Device& measured_on, Model model);
 

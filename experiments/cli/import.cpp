@@ -30,8 +30,9 @@ void run(const Call& call) {
   const std::string path = call.text("output");
   for (const std::string& input : {call.operands.front(), call.text("metrics")}) {
     std::error_code absent;
-    if (std::filesystem::equivalent(input, path, absent))
+    if (std::filesystem::equivalent(input, path, absent)) {
       throw InputError(fmt::format("'{}' is an input; write to another file", path));
+    }
   }
   const Selection selection = named_selection(call);
   Notes notes;

@@ -39,8 +39,9 @@ void run(const Call& call) {
 
   const RecordedGpu& gpu = profile.gpus[excerpt.gpu];
   const std::optional<Device> recorded = device ? named_device(gpu) : likely_device(gpu);
-  if (!device && !recorded)
+  if (!device && !recorded) {
     notes.add("the profile names no GPU that has a preset; give --device to see occupancy, waves and estimates");
+  }
   if (!device && recorded && !named_device(gpu)) {
     notes.add(fmt::format("taking the GPU for {}, by its compute capability and SMs; --device says otherwise",
                           recorded->name));

@@ -78,13 +78,29 @@ TEST_CASE("A log's dates may be in any usual form, unless that leaves a doubt") 
   CHECK_THROWS_WITH(gap("13/04/2023 23:59:59", "04/14/2023 00:00:01"), contains("another order"));
 }
 
+TEST_CASE("A log that leaves its arrivals in doubt is refused, and no row is dropped") {
+  Scratch scratch;
+  const auto dates = [&scratch](const std::string& text, const std::string& keys = "") {
+    return arrival_dates("{file: " + scratch.write("log.csv", text) + ", " + keys + "}", 2);
+  };
+  CHECK_THROWS_WITH(dates("time_ms,x\n1,a\nN/A,b\n3,c\n"), contains("log.csv:3: ") && contains("empty"));
+  CHECK_THROWS_WITH(dates("time_ns\n1.7E+18\n1.7E+18\n"), contains("rounded"));
+  CHECK_THROWS_WITH(dates("0,5s\n0,7s\n"), contains("ambiguous"));
+  const std::string with_durations = "created,time_ms\n2024-01-01T00:00:00Z,50\n2024-01-01T00:00:02Z,20\n";
+  CHECK_THROWS_WITH(dates(with_durations), contains("'created' holds dates"));
+  CHECK(dates(with_durations, "column: created") == std::vector{0.0, 2000.0});
+  CHECK(dates("timestamp\n1700000000.5\n1700000002\n", "unit: s") == std::vector{0.0, 1500.0});
+  CHECK(dates("time (s),time (ms)\n0,0\n1,7\n", "column: time (s)") == std::vector{0.0, 1000.0});
+}
+
 TEST_CASE("A log's rate can be scaled, and a setting keeps the keys that go with it") {
   Scratch scratch;
   const std::string log =
       "{file: " + scratch.write("log.csv", "sent_ms,done_ms\n0,1\n10,12\n40,44\n") + ", column: sent_ms";
   CHECK(arrival_dates(log + "}", 3) == std::vector{0.0, 10.0, 40.0});
-  for (const char* scale : {"2", "2x", "200%"})
+  for (const char* scale : {"2", "2x", "200%"}) {
     CHECK(arrival_dates(log + ", rate_scale: " + scale + "}", 3) == std::vector{0.0, 5.0, 20.0});
+  }
   const std::string tenant = "{name: t, requests: 3, arrivals: " + log + "}, " + small + "}";
   CHECK(ms(with_tenants(tenant, {"tenants.t.arrivals.rate_scale=0.5"}).makespan) == exactly(81));
   CHECK(ms(with_tenants(tenant, {"tenants.t.arrivals.period=2ms"}).makespan) == exactly(5));

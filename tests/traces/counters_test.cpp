@@ -70,6 +70,15 @@ TEST_CASE("Measured demands decide how a kernel fares on another device") {
   CHECK(slowdown("SOL DRAM,%,10") == exactly(1, 1e-6));
 }
 
+TEST_CASE("A thin kernel that was measured at the peak keeps its traffic") {
+  for (const char* dram : {"89%", "95%"}) {
+    const Result result =
+        run("{device: a100, tenants: [{kernels: [{blocks: 108, threads: 64, duration: 10ms, utilization: {dram: " +
+            std::string(dram) + "}}]}]}");
+    CHECK(result.utilization.resource[Resource::dram] == Approx(0.89).margin(0.01));
+  }
+}
+
 TEST_CASE("Measurements belong to the GPU and the clock that the profile records") {
   Scratch scratch;
   const std::string file =

@@ -241,6 +241,19 @@ TEST_CASE("A PyTorch trace is in microseconds, in any order, plain or compressed
   CHECK_THROWS_WITH(read("{\"a\": " + std::string(100'000, '[')), contains("deeper than the limit"));
 }
 
+TEST_CASE("On ROCm, one kind of launch gives its grid in work-items") {
+  const auto launch = [](const std::string& function, int call, int grid) {
+    const std::string arguments = "\"correlation\": " + std::to_string(call) + ", \"block\": [256, 1, 1], \"grid\": [" +
+                                  std::to_string(grid) + ", 1, 1]";
+    return pytorch_event("kernel", "k", 10L * call, 5, arguments) +
+           pytorch_event("cuda_runtime", function, 0, 1, arguments);
+  };
+  const std::string events = launch("hipLaunchKernel", 1, 512) + launch("hipExtModuleLaunchKernel", 2, 61'184);
+  CHECK(read(pytorch_trace(events)).events[0].size == 512);
+  CHECK(read(pytorch_trace(events)).events[1].size == 239);
+  CHECK(read(pytorch_trace(events + launch("hipExtModuleLaunchKernel", 3, 239))).events[1].size == 61'184);
+}
+
 TEST_CASE("An SQLite export needs only its kernels") {
   const Profile profile = read_database(two_kernels);
   REQUIRE(profile.events.size() == 2);

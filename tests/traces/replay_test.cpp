@@ -94,6 +94,10 @@ TEST_CASE("The request is the last iteration with kernels, by when the host issu
   CHECK(solo_us(trace, "iteration: 3") == exactly(141));
   CHECK(solo_us(trace, "iteration: first") == exactly(141));
   CHECK(solo_us(trace, "range: all") == exactly(162));
+  Scratch scratch;
+  const std::string scenario =
+      "tenants: [{profile: " + scratch.write("t.json", trace) + ", iteration: 3}]  # not format: roofshare-workload/1";
+  CHECK(us(run(scenario, {"tenants.t.range=all"}).makespan) == exactly(162));
   CHECK_THROWS_WITH(solo_us(trace, "iteration: 5"), contains("iterations from 3 to 4"));
   CHECK_THROWS_WITH(solo_us(trace, "iteration: 3, range: all"), contains("either"));
   CHECK_THROWS_WITH(solo_us(evenly_spaced(2, 50'000), "iteration: 0"), contains("marks no iterations"));

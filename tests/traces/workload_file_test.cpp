@@ -10,8 +10,9 @@ namespace {
 
 Json result_of(const std::string& profile, const std::vector<std::string>& settings = {}) {
   std::vector<std::string> arguments{"run", profile, profile, "--device", "v100", "--policy", "mps"};
-  for (const std::string& setting : settings)
+  for (const std::string& setting : settings) {
     arguments.insert(arguments.end(), {"--set", "tenants.0." + setting, "--set", "tenants.1." + setting});
+  }
   return json_of(arguments);
 }
 
@@ -25,8 +26,9 @@ std::string random_trace(Random& random) {
     const std::string where =
         "\"device\": 0, \"stream\": " + std::to_string(stream) + ", \"correlation\": " + std::to_string(call - 1);
     host += random.pick({3, 3, 3, 40, 150'000});
-    if (call % 100 == 10)
+    if (call % 100 == 10) {
       events += pytorch_event("user_annotation", "ProfilerStep#" + std::to_string(call), host, 150'000);
+    }
     if (random.chance(0.2)) events += pytorch_event("cuda_sync", "Stream Wait Event", host, 1, where);
     if (random.chance(0.1)) events += pytorch_event("cuda_runtime", "cudaDeviceSynchronize", host - 2, 1, where);
     const long start = std::max(host, free_at.at(stream) + 1);
@@ -104,6 +106,10 @@ TEST_CASE("An edit moves the later steps, and a wrong one is refused with its li
   };
   CHECK(edited("duration: 10us", "duration: 1ms") == exactly(1025));
   CHECK(edited("gap: 5us", "gap: 5us, repeat: 3") == exactly(85));
+  CHECK(edited("gap: 5us}", "gap: 5us}\n  - {copy: 25MB}\n  - {kernel: k-1, duration: 10us, gap: 50us}") ==
+        exactly(35 + 1000 + 60));
+  CHECK(us(run("tenants: [{solo_latency: 5ms, profile: " + scratch.path("e.yaml") + "}]").makespan) == exactly(5000));
+  CHECK_THROWS_WITH(edited("gap: 5us", "gap: 5us, repeat: 10000000"), contains("the limit is 10000000"));
   CHECK_THROWS_WITH(edited("gap: 5us", "gpa: 5us"), contains("e.yaml:17: ") && contains("did you mean 'gap'"));
   CHECK_THROWS_WITH(edited("{kernel: k-1", "{kernel: k-2"), contains("e.yaml:16: ") && contains("'k-2'"));
   CHECK_THROWS_WITH(edited("workload/1", "workload/2\nnew_key: 1"), contains("reads version 1"));

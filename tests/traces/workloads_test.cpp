@@ -134,6 +134,16 @@ TEST_CASE("Alone, a job shows its time for a step and nvidia-smi's two figures")
   }
 }
 
+TEST_CASE("A job draws no more memory than its kernels have time for, and says so") {
+  Scratch scratch;
+  const std::string file = scratch.write(
+      "s.yaml", "{device: a100, tenants: [{job: {time: 100ms, busy: 20%, memory_busy: 60%, launches: 1000}}]}");
+  // Kernels of 20 us on average work for 18, at 90% of the peak.
+  CHECK_THAT(roofshare({"run", file}).err, contains("cut to 16.2%"));
+  CHECK(json_of({"run", file})["utilization"]["dram"].get<double>() == exactly(0.162, 0.011));
+  CHECK_THROWS_WITH(json_of({"run", file, "--set", "tenants.0.job.launches=1e6"}), contains("at most 20000"));
+}
+
 TEST_CASE("Every policy applies to jobs, and only their GPU time changes with the device") {
   Scratch scratch;
   const std::string job = "{arrivals: closed, job: {time: 10ms, busy: 80%, memory_busy: 0%}}";

@@ -27,8 +27,9 @@ std::uint32_t ProfileBuilder::name(std::string_view text) {
   if (text.starts_with("_Z")) {
     if (const auto found = mangled_names_.find(text); found != mangled_names_.end()) return found->second;
     const std::string mangled(text);
-    if (const std::string plain = boost::core::demangle(mangled.c_str()); plain != mangled)
+    if (const std::string plain = boost::core::demangle(mangled.c_str()); plain != mangled) {
       return mangled_names_[mangled] = name(plain);
+    }
   }
   const KernelName& kept = profile_.names.emplace_back(KernelName{std::string(text), family_of(text)});
   return names_[kept.text] = profile_.names.size() - 1;
@@ -36,8 +37,9 @@ std::uint32_t ProfileBuilder::name(std::string_view text) {
 
 std::uint32_t ProfileBuilder::gpu(std::string_view id) {
   if (const auto found = gpus_.find(id); found != gpus_.end()) return found->second;
-  if (gpus_.size() == max_gpus)
+  if (gpus_.size() == max_gpus) {
     throw InputError(profile_.origin, fmt::format("there are more GPUs than the limit of {}", max_gpus));
+  }
   profile_.gpus.push_back({std::string(id)});
   return gpus_[std::string(id)] = profile_.gpus.size() - 1;
 }

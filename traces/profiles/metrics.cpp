@@ -55,8 +55,9 @@ class Joiner {
     std::size_t joined = 0;
     for (const auto& [shape, alike] : by_shape) {
       const auto& [counted_shape, counted] = nearest(found.by_shape, shape);
-      if (counted_shape == shape || (same_kernel && counted_shape.first == shape.first))
+      if (counted_shape == shape || (same_kernel && counted_shape.first == shape.first)) {
         joined += hand_out(counted, alike);
+      }
     }
     return joined;
   }

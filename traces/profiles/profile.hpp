@@ -61,7 +61,10 @@ struct Dependency {
   std::uint32_t waiter;
   std::uint32_t awaited;
 
-  auto operator<=>(const Dependency&) const = default;
+  bool operator==(const Dependency&) const = default;
+  bool operator<(const Dependency& other) const {
+    return std::pair(waiter, awaited) < std::pair(other.waiter, other.awaited);
+  }
 };
 
 struct KernelName {

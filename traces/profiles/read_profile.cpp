@@ -51,8 +51,9 @@ void refuse_binary_reports(const Input& input, const std::filesystem::path& path
   if (trimmed(head).empty()) cause = "the file is empty";
   if (holds_totals) cause = "this table sums up each kernel, and a simulation needs each launch with its grid";
   if (holds(head, "No kernels were profiled")) cause = "the profiler recorded no kernels";
-  if (holds(head, "ERR_NVGPUCTRPERM"))
+  if (holds(head, "ERR_NVGPUCTRPERM")) {
     cause = "the profiler was not allowed to read the GPU's counters, and recorded no kernels";
+  }
   std::string text = fmt::format("{}. Any of these gives a file that it reads:", cause);
   for (const std::string_view command :
        {nsys_command, nsys_csv_command, ncu_command, nvprof_command, pytorch_command, rocprof_command}) {

@@ -2,6 +2,8 @@
 // overlapping events is simulated alone, and their durations are shortened until it takes as long as it did.
 #include "traces/profiles/replay.hpp"
 
+#include <fmt/format.h>
+
 #include <map>
 
 #include "models/occupancy.hpp"
@@ -12,6 +14,8 @@
 namespace roofshare {
 namespace {
 
+/// Each takes about 1.3 KB by the time that it is compiled.
+constexpr std::size_t max_request_events = 10'000'000;
 constexpr double span_tolerance = 1e-3;
 constexpr int most_trials = 12;
 
@@ -52,8 +56,9 @@ class Replayer {
   Workload workload() {
     for (std::size_t first = 0, last = 0; first < steps_.size(); first = last) {
       Seconds end = steps_[first].end();
-      while (++last < steps_.size() && steps_[last].start < end - timestamp_error)
+      while (++last < steps_.size() && steps_[last].start < end - timestamp_error) {
         end = std::max(end, steps_[last].end());
+      }
       if (last - first > 1) undo_contention(first, last, end - steps_[first].start);
     }
     return steps_between(0, steps_.size());
@@ -78,8 +83,9 @@ class Replayer {
       return ++trials < most_trials ? saved : 0;
     };
     constexpr double most_strength = 4;
-    if (const double saved = time_saved(0); saved < -span_tolerance)
+    if (const double saved = time_saved(0); saved < -span_tolerance) {
       rising_root(time_saved, 0, saved, most_strength, 1, span_tolerance);
+    }
     shorten(best.second);
   }
 
@@ -121,8 +127,9 @@ class Replayer {
         if (earlier >= first) step.after.push_back(places[earlier - first]);
       }
       // What it was waiting for is not among these steps.
-      if (!started[timed.stream] && step.after.empty())
+      if (!started[timed.stream] && step.after.empty()) {
         step.measured_latency = std::max(Seconds{}, timed.start - host_clock);
+      }
       started.set(timed.stream);
       if (event.copy) {
         step.action = Copy{Bytes{static_cast<double>(event.size)}, *event.copy,
@@ -148,7 +155,14 @@ class Replayer {
 
 Workload replay(const Profile& profile, const Excerpt& excerpt, const Device& measured_on,
                 std::optional<Seconds> solo_latency, const Origin& origin, Notes& notes) {
-  const Timeline timeline = lay_out(profile, excerpt, solo_latency, origin, notes);
+  if (excerpt.events.size() > max_request_events) {
+    throw InputError(
+        profile.origin,
+        fmt::format(
+            "the request would have {} kernels and copies, and the limit is {}; give a 'range' or an 'iteration'",
+            excerpt.events.size(), max_request_events));
+  }
+  const Timeline timeline = lay_out(profile, excerpt, measured_on, solo_latency, origin, notes);
   Workload workload = Replayer(profile, measured_on, timeline.steps).workload();
   if (timeline.closing > Seconds{}) workload.push_back({HostWork{timeline.closing}});
   return workload;

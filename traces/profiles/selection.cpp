@@ -12,10 +12,13 @@ namespace {
 
 std::pair<Seconds, Seconds> read_range(const Value& value) {
   if (value.node.kind == Node::Kind::scalar && same_word(value.text(), "all")) return Selection::whole;
-  if (value.node.kind != Node::Kind::sequence || value.node.entries.size() != 2)
+  if (value.node.kind != Node::Kind::sequence || value.node.entries.size() != 2) {
     value.fail("expected 'all' or [from, to]");
+  }
   const std::vector<Value> ends = value.one_or_more();
-  return {ends[0].time(Zero::allowed), ends[1].time(Zero::allowed)};
+  const std::pair range(ends[0].time(Zero::allowed), ends[1].time(Zero::allowed));
+  if (range.first >= range.second) throw OutOfRange(value.node.origin, "range: it must end after it starts");
+  return range;
 }
 
 int read_iteration(const Value& value) {
@@ -86,8 +89,9 @@ std::uint32_t choose_gpu(const Profile& profile, const Selection& selection) {
 std::vector<int> iterations_on(const Profile& profile, std::uint32_t gpu) {
   std::set<int> numbers;
   for (const ProfileEvent& event : profile.events) {
-    if (event.iteration != ProfileEvent::none && !event.copy && profile.gpu_of(event) == gpu)
+    if (event.iteration != ProfileEvent::none && !event.copy && profile.gpu_of(event) == gpu) {
       numbers.insert(event.iteration);
+    }
   }
   return {numbers.begin(), numbers.end()};
 }
@@ -105,8 +109,9 @@ Excerpt select(const Profile& profile, const Selection& selection, Notes& notes)
   for (std::uint32_t place = 0; place < profile.events.size(); ++place) {
     const ProfileEvent& event = profile.events[place];
     if (profile.gpu_of(event) != excerpt.gpu || event.start < from || event.start >= to ||
-        event.iteration != iteration.value_or(event.iteration))
+        event.iteration != iteration.value_or(event.iteration)) {
       continue;
+    }
     excerpt.events.push_back(place);
     has_kernels = has_kernels || !event.copy;
   }

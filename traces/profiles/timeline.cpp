@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "sim/program.hpp"
 #include "traces/text/quantity.hpp"
 
 namespace roofshare {
@@ -20,6 +21,7 @@ constexpr Seconds between_streams = 10.0_us;
 constexpr Seconds usual_latency = 1.0_us;
 /// The fastest that a host launches, used where a trace never shows its pace.
 constexpr Seconds fastest_launch = 4.0_us;
+constexpr Seconds least_loading = 10.0_ms;
 constexpr Seconds least_startup_pause = 100.0_ms;
 
 /// Numbers the streams. Past the limit, a new one takes over from the one that has been idle longest.
@@ -51,31 +53,39 @@ std::vector<std::size_t> recorded_waits(const Profile& profile, const Excerpt& e
   return places;
 }
 
-std::vector<Timed> link_steps(const Profile& profile, const Excerpt& excerpt) {
+std::vector<Timed> link_steps(const Profile& profile, const Excerpt& excerpt, const Device& measured_on) {
   std::vector<Timed> steps;
   steps.reserve(excerpt.events.size());
   Streams streams;
   Seconds gpu_end;
+  Seconds inserted;
   for (const std::uint32_t place : excerpt.events) {
     const ProfileEvent& event = profile.events[place];
-    Timed step{&event, streams.number_of(event, steps), recorded_waits(profile, excerpt, place), event.start,
-               steps.empty() ? Seconds{} : std::max(Seconds{}, event.start - gpu_end)};
-    const auto just_ended = [&](std::size_t earlier) { return event.start - steps[earlier].end() <= back_to_back; };
+    Timed step{&event, streams.number_of(event, steps), recorded_waits(profile, excerpt, place), event.start + inserted,
+               event.duration};
+    if (!steps.empty()) step.idle_before = std::max(Seconds{}, step.start - gpu_end);
+    // A copy that is known only by its size has no time in the profile, and delays all that follows it.
+    if (event.copy && event.duration == Seconds{}) {
+      inserted += step.duration =
+          copy_time({Bytes{static_cast<double>(event.size)}, *event.copy}, measured_on, measured_on);
+    }
+    const auto just_ended = [&](std::size_t earlier) { return step.start - steps[earlier].end() <= back_to_back; };
     const bool is_first = step.stream == streams.latest.size();
     step.queued = (!is_first && just_ended(streams.latest[step.stream])) || std::ranges::any_of(step.after, just_ended);
     // A step that starts just after another stream's ends was waiting for it, whether or not the trace says so.
     for (std::size_t other = 0; other < streams.latest.size() && !step.queued; ++other) {
-      const Seconds gap = event.start - steps[streams.latest[other]].end();
-      if (other != step.stream && gap >= Seconds{} && gap <= between_streams)
+      const Seconds gap = step.start - steps[streams.latest[other]].end();
+      if (other != step.stream && gap >= Seconds{} && gap <= between_streams) {
         step.after.push_back(streams.latest[other]);
+      }
     }
     step.queued = step.queued || std::ranges::any_of(step.after, just_ended);
     if (is_first) {
       streams.latest.push_back(steps.size());
-    } else if (event.end() >= steps[streams.latest[step.stream]].end()) {
+    } else if (step.end() >= steps[streams.latest[step.stream]].end()) {
       streams.latest[step.stream] = steps.size();
     }
-    gpu_end = std::max(gpu_end, event.end());
+    gpu_end = std::max(gpu_end, step.end());
     steps.push_back(std::move(step));
   }
   return steps;
@@ -110,6 +120,20 @@ void cut_startup(std::vector<Timed>& steps, const Profile& profile, Notes& notes
   notes.add(fmt::format("{}: cut {} of pauses that look like start-up; 'range: all' keeps them", *profile.origin.source,
                         format_time(cut)));
   resize_gaps(steps, [&](const Timed& step) { return is_pause(step) ? usual_latency : step.idle_before; });
+}
+
+/// Loading a model looks like sending a request's input, so it can only be pointed out.
+void note_loading(const std::vector<Timed>& steps, const Profile& profile, Notes& notes) {
+  const Timed& first_kernel = *std::ranges::find_if(steps, [](const Timed& step) { return !step.event->copy; });
+  if (first_kernel.start < std::max(least_loading, steps.back().end() / 4) ||
+      first_kernel.event->start < least_loading) {
+    return;
+  }
+  notes.add(
+      fmt::format("{}: each request repeats {} of copies and pauses before its first kernel; if that is loading, give "
+                  "'range: [{:.6f}s, 1e9s]'",
+                  *profile.origin.source, format_time(first_kernel.start),
+                  std::floor(first_kernel.event->start.value * 1e6) / 1e6));
 }
 
 /// Returns the host time to add at the end, which is all of the change if the trace has no gap to stretch.
@@ -167,8 +191,9 @@ void find_issue_dates(std::vector<Timed>& steps) {
     const Seconds latest = steps[i].start - steps[i].latency;
     steps[i].issued = steps[i].queued ? std::min(latest, steps[i - 1].issued + pace) : latest;
   }
-  for (std::size_t i = steps.size() - 1; i > 0; --i)
+  for (std::size_t i = steps.size() - 1; i > 0; --i) {
     steps[i - 1].issued = std::min(steps[i - 1].issued, steps[i].issued);
+  }
 }
 
 /// The host cannot have run ahead across a pause of the whole GPU if it synchronised, or read a result back.
@@ -177,19 +202,23 @@ void find_host_waits(std::vector<Timed>& steps) {
     Timed& step = steps[i];
     const Seconds gpu_end = step.start - step.idle_before;
     const bool waited = step.event->after_sync || steps[i - 1].event->copy == Direction::to_host;
-    if (waited && !step.queued && step.idle_before > Seconds{} && step.issued >= gpu_end)
+    if (waited && !step.queued && step.idle_before > Seconds{} && step.issued >= gpu_end) {
       step.host_time = step.issued - gpu_end;
+    }
   }
 }
 
 }  // namespace
 
-Timeline lay_out(const Profile& profile, const Excerpt& excerpt, std::optional<Seconds> solo_latency,
-                 const Origin& origin, Notes& notes) {
-  Timeline timeline{link_steps(profile, excerpt)};
+Timeline lay_out(const Profile& profile, const Excerpt& excerpt, const Device& measured_on,
+                 std::optional<Seconds> solo_latency, const Origin& origin, Notes& notes) {
+  Timeline timeline{link_steps(profile, excerpt, measured_on)};
   std::vector<Timed>& steps = timeline.steps;
   resize_gaps(steps, [](const Timed& step) { return step.idle_before; });
-  if (excerpt.may_hold_start_up) cut_startup(steps, profile, notes);
+  if (excerpt.may_hold_start_up) {
+    cut_startup(steps, profile, notes);
+    note_loading(steps, profile, notes);
+  }
   if (solo_latency) timeline.closing = fit_latency(steps, *solo_latency, origin);
   find_latencies(steps);
   find_issue_dates(steps);

@@ -28,6 +28,8 @@ std::optional<std::string> declared_version(std::string_view text) {
   for (std::size_t at = head.find(workload_format); at != std::string::npos; at = head.find(workload_format, at + 1)) {
     const std::string_view before = std::string_view(head).substr(0, at);
     if (!before.substr(0, before.find_last_not_of(" \t\r\n:\"'") + 1).ends_with("format")) continue;
+    const bool in_comment = holds(before.substr(before.find_last_of("\r\n") + 1), "#");
+    if (in_comment) continue;
     const std::size_t version = at + workload_format.size();
     return head.substr(version, head.find_first_not_of("0123456789.", version) - version);
   }
@@ -45,9 +47,10 @@ Counters read_counters(const Value& value) {
     const auto given = fields[key];
     return given ? given->quantity(dimension, Zero::allowed) : otherwise;
   };
-  if (const auto work = fields["work"]) read_by_resource(*work, Resource::count, Dimension::count, counters.work);
-  if (const auto shares = fields["utilization"])
+  if (const auto work = fields["work"]) read_by_resource(*work, Resource::count, Dimension::flops, counters.work);
+  if (const auto shares = fields["utilization"]) {
     read_by_resource(*shares, Resource::count, Dimension::share, counters.utilization);
+  }
   counters.busiest_unit = read("busiest_unit", Dimension::share, unmeasured);
   counters.flops = read("flops", Dimension::flops, unmeasured);
   counters.dram_rate = read("dram_rate", Dimension::bandwidth, unmeasured);
@@ -66,8 +69,9 @@ RecordedGpu read_gpu(const Value& value) {
   if (const auto capability = fields["compute_capability"]) gpu.compute_capability = capability->text();
   if (const auto sms = fields["sms"]) gpu.sms = sms->count();
   if (const auto clock = fields["clock"]) gpu.clock = Hertz{std::rint(clock->quantity(Dimension::rate))};
-  if (const auto peak = fields["dram_bandwidth"])
+  if (const auto peak = fields["dram_bandwidth"]) {
     gpu.dram_bandwidth = BytesPerSecond{peak->quantity(Dimension::bandwidth)};
+  }
   return gpu;
 }
 
@@ -88,8 +92,9 @@ class Reader {
     if (const auto credit = fields["credit"]) profile.credit = credit->node.text;
     if (const auto memory = fields["memory"]) profile.memory = Bytes{memory->quantity(Dimension::bytes, Zero::allowed)};
     if (const auto keep = fields["keep_pauses"]) profile.keep_pauses = keep->flag();
-    if (!has_kernels_)
+    if (!has_kernels_) {
       throw InputError(profile.origin, "the workload holds no kernels: none of its 'steps' has 'kernel'");
+    }
     return std::move(profile);
   }
 
@@ -101,20 +106,24 @@ class Reader {
     ProfileEvent event{.name = builder_.name(name ? name->node.text : id.text()),
                        .threads = fields.required("threads").count(1, most_threads)};
     if (const auto blocks = fields["blocks"]) event.size = blocks->integer(1, max_blocks);
-    if (const auto registers = fields["registers"])
+    if (const auto registers = fields["registers"]) {
       event.registers = static_cast<std::int16_t>(registers->count(0, most_registers));
-    if (const auto more = fields["accumulators"])
+    }
+    if (const auto more = fields["accumulators"]) {
       event.accumulators = static_cast<std::int16_t>(more->count(0, most_registers));
+    }
     if (fields["shared_memory"]) event.shared_memory = read_shape(fields).shared_memory;
     if (const auto counters = fields["counters"]) event.counters = builder_.counters(read_counters(*counters));
-    if (!kernels_.try_emplace(id.text(), event).second)
+    if (!kernels_.try_emplace(id.text(), event).second) {
       id.fail(fmt::format("two kernels are called '{:.60}'", id.text()));
+    }
   }
 
   ProfileEvent launch(const Value& id, const Fields& fields) {
     const auto found = kernels_.find(id.text());
-    if (found == kernels_.end())
+    if (found == kernels_.end()) {
       id.fail(fmt::format("'{:.60}' is not the id of any of the 'kernels' above", id.text()));
+    }
     if (const auto direction = fields["direction"]) direction->fail("this key goes with 'copy'");
     ProfileEvent event = found->second;
     if (fields["blocks"] || event.size == 0) event.size = fields.required("blocks").integer(1, max_blocks);

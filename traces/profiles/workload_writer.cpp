@@ -92,8 +92,9 @@ class Writer {
                in_quotes(profile_.description.empty() ? fmt::format("From {}, recorded by {}", file, profile_.tool)
                                                       : profile_.description));
     if (!profile_.credit.empty()) out_.print("credit: {}\n", in_quotes(profile_.credit));
-    if (const Mapping gpu = mapping_of(profile_.gpus[excerpt_.gpu]); !gpu.empty())
+    if (const Mapping gpu = mapping_of(profile_.gpus[excerpt_.gpu]); !gpu.empty()) {
       out_.print("recorded_on: {}\n", gpu.text());
+    }
     if (profile_.memory > Bytes{}) out_.print("memory: {}\n", whole(profile_.memory.value));
     if (options_.one_request || profile_.keep_pauses) out_.print("keep_pauses: true\n");
   }
@@ -180,14 +181,17 @@ class Writer {
     if (event.registers != ProfileEvent::none) out_.print("    registers: {}\n", event.registers);
     if (event.accumulators > 0) out_.print("    accumulators: {}\n", event.accumulators);
     if (event.shared_memory != ProfileEvent::none) out_.print("    shared_memory: {}\n", event.shared_memory);
-    if (const Counters* counters = profile_.counters_of(event))
+    if (const Counters* counters = profile_.counters_of(event)) {
       out_.print("    counters: {}\n", mapping_of(*counters).text());
+    }
   }
 
   void find_links() {
     for (const auto& [waiter, awaited] : profile_.dependencies) {
-      if (!std::ranges::binary_search(excerpt_.events, waiter) || !std::ranges::binary_search(excerpt_.events, awaited))
+      if (!std::ranges::binary_search(excerpt_.events, waiter) ||
+          !std::ranges::binary_search(excerpt_.events, awaited)) {
         continue;
+      }
       waits_[waiter].push_back(labels_.try_emplace(awaited, fmt::format("s{}", labels_.size() + 1)).first->second);
     }
   }
@@ -195,13 +199,15 @@ class Writer {
   void add_timing(std::uint32_t place, double gap) {
     const ProfileEvent& event = profile_.events[place];
     if (gap != 0) add_time(gap > 0 ? ", gap: " : ", overlap: ", std::abs(gap));
-    if (several_streams_)
+    if (several_streams_) {
       add(FMT_COMPILE(", stream: {}"),
           stream_numbers_.try_emplace(event.stream, stream_numbers_.size() + 1).first->second);
+    }
     if (event.after_sync) add(FMT_COMPILE(", after_sync: {}"), true);
     if (const auto label = labels_.find(place); label != labels_.end()) add(FMT_COMPILE(", label: {}"), label->second);
-    if (const auto waits = waits_.find(place); waits != waits_.end())
+    if (const auto waits = waits_.find(place); waits != waits_.end()) {
       add(FMT_COMPILE(", after: [{}]"), fmt::to_string(fmt::join(waits->second, ", ")));
+    }
   }
 
   /// In microseconds. Whole numbers print several times faster than fractions do.

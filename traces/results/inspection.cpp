@@ -56,8 +56,9 @@ Totals totals_of(const Inspection& inspection) {
     kernel.time += event.duration;
     if (++kernel.launches == 1 || event.duration > kernel.longest->duration) kernel.longest = &event;
   }
-  for (Seconds* time : {&totals.kernel_time, &totals.copy_time, &totals.span, &totals.idle})
+  for (Seconds* time : {&totals.kernel_time, &totals.copy_time, &totals.span, &totals.idle}) {
     *time = whole_picoseconds(*time);
+  }
   std::erase_if(totals.kernels, [](const KernelTotal& kernel) { return kernel.launches == 0; });
   std::ranges::sort(totals.kernels, {}, [](const KernelTotal& kernel) {
     return std::pair(-kernel.time.value, kernel.longest->start.value);
@@ -171,8 +172,9 @@ class LaunchWriter {
     for (const bool measured : {true, false}) {
       Json shares = Json::object();
       for (int resource = 0; resource < Resource::count; ++resource) {
-        if (facts.demand->measured[resource] == measured)
+        if (facts.demand->measured[resource] == measured) {
           shares[std::string(resource_names.at(resource))] = facts.demand->utilization[resource];
+        }
       }
       out_.print(R"(, "{}_utilization": {})", measured ? "measured" : "estimated", shares.dump());
     }
@@ -195,20 +197,23 @@ std::string inspection_table(const Inspection& inspection) {
   for (const KernelTotal& kernel : std::span(totals.kernels).first(std::min(totals.kernels.size(), kernels_shown))) {
     table.add(row_of(kernel, totals, inspection));
   }
-  std::string text =
-      fmt::format("{}, from {}: {} of {}, in {} on {}\nkernels {}, copies and memsets {}, idle {}, span {}\n",
-                  *profile.origin.source, profile.tool, counted(totals.launches, "launch", "launches"),
-                  counted(totals.kernels.size(), "kernel", "kernels"), counted(totals.streams, "stream", "streams"),
-                  fmt::join(totals.gpus, ", "), format_time(totals.kernel_time), format_time(totals.copy_time),
-                  format_time(totals.idle), format_time(totals.span));
+  std::string text = fmt::format(
+      "{}, from {}: {} of {}, in {} on {}\nkernels {}, copies and memsets {}, idle {}, span {}\n",
+      *profile.origin.source, profile.tool, counted(totals.launches, "launch", "launches"),
+      counted(totals.kernels.size(), "kernel", "kernels"), counted(totals.streams, "stream", "streams"),
+      fmt::join(totals.gpus, ", "), format_time(totals.kernel_time),
+      totals.copies > 0 && totals.copy_time == Seconds{} ? "known only by size" : format_time(totals.copy_time),
+      format_time(totals.idle), format_time(totals.span));
   if (totals.iterations.size() == 1) text += fmt::format("iteration {}\n", *totals.iterations.begin());
-  if (totals.iterations.size() > 1)
+  if (totals.iterations.size() > 1) {
     text += fmt::format("iterations {} to {}\n", *totals.iterations.begin(), *totals.iterations.rbegin());
+  }
   if (profile.memory > Bytes{}) text += fmt::format("memory {}\n", format_size(profile.memory));
   if (!profile.credit.empty()) text += profile.credit + "\n";
   text += "\n" + table.text() + "\n";
-  if (totals.kernels.size() > kernels_shown)
+  if (totals.kernels.size() > kernels_shown) {
     text += fmt::format("These are the {} kernels with the most time. ", kernels_shown);
+  }
   return text + "Each row describes the kernel's longest launch, and ~ marks an estimate.\n" +
          evidence_sentence(totals) + "\n";
 }

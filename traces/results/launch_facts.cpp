@@ -13,8 +13,9 @@ void add_demand(LaunchFacts& facts, const Kernel& kernel, const Counters* counte
   facts.bottleneck = bottleneck_of(demand.utilization);
   // The counters say how busy the SM's busiest unit was, and not which unit that is.
   const auto busiest = std::ranges::find(resource_names, facts.bottleneck) - resource_names.begin();
-  if (facts.evidence == Evidence::measured && busiest < R::compute_count && !demand.measured[busiest])
+  if (facts.evidence == Evidence::measured && busiest < R::compute_count && !demand.measured[busiest]) {
     facts.bottleneck = "compute";
+  }
 
   const ResourceVector work =
       demand.utilization.cwiseProduct(device.peak) * std::get<MeasuredWork>(kernel.work).duration.value;

@@ -23,53 +23,86 @@ bool holds_arrivals(const Column& column) {
   return !column.name.empty() && std::ranges::any_of(names, is_named);
 }
 
+bool is_wanted(const Column& column, std::string_view title) {
+  if (title.empty()) return holds_arrivals(column);
+  return column.name == column_name(title) && (unit_of(title).empty() || same_word(column.unit, unit_of(title)));
+}
+
+/// In seconds. `unit` is that of a bare number.
+long double offset_in(Table& table, const Column& column, const std::optional<Scale>& unit) {
+  const std::string_view cell = table.text(&column);
+  if (unit && split_quantity(cell).unit.empty()) {
+    const double number = table.number_in(cell, column, false);
+    if (table.is_shortened(column, number)) {
+      table.fail(column, fmt::format("'{}' has been rounded, as a spreadsheet does", cell));
+    }
+    return unit->of(number);
+  }
+  // With no header, the comma may be a decimal mark.
+  if (const Column second{1}; table.columns().empty() && table.cells() == 2 && cell == "0" &&
+                              scale_of(split_quantity(table.cell(&second)).unit, Dimension::time)) {
+    throw InputError(table.origin(), "the comma is ambiguous; write a decimal point, or give the file a header");
+  }
+  try {
+    return parse_quantity(cell, Dimension::time);
+  } catch (const InputError& error) {
+    throw InputError(
+        table.origin(),
+        fmt::format("{}; or give the arrivals a 'unit' or a 'column'; or head the column time_ms, time_s or the like; "
+                    "or write a timestamp such as 2024-01-31 12:00:00.5",
+                    error.what()));
+  }
+}
+
+/// Null if no cell of the row is a date and time.
+const Column* column_of_dates(const Table& table) {
+  const auto found = std::ranges::find_if(
+      table.columns(), [&table](const Column& column) { return CalendarTimes().add(table.cell(&column), {}); });
+  return found == table.columns().end() ? nullptr : &*found;
+}
+
 }  // namespace
 
 std::vector<Seconds> read_arrival_log(const std::filesystem::path& path, const Origin& named_at,
-                                      std::string_view title) {
-  const auto is_wanted = [title](const Column& column) {
-    return title.empty() ? holds_arrivals(column) : column.name == column_name(title);
-  };
+                                      const LogLayout& layout) {
+  const auto wanted = [&layout](const Column& column) { return is_wanted(column, layout.column); };
   Input input(path, max_table_bytes, named_at);
-  Table table(input, [&](const Table& candidate) { return std::ranges::any_of(candidate.columns(), is_wanted); });
-  if (std::ranges::count_if(table.columns(), is_wanted) > 1) {
+  Table table(input, [&](const Table& candidate) { return std::ranges::any_of(candidate.columns(), wanted); });
+  if (std::ranges::count_if(table.columns(), wanted) > 1) {
     throw InputError(table.origin(), "more than one column could hold the arrival times; pick one with 'column'");
   }
-  if (table.columns().empty() && !title.empty())
-    throw InputError(input.origin(), fmt::format("there is no column '{:.60}'", title));
+  if (table.columns().empty() && !layout.column.empty()) {
+    throw InputError(input.origin(), fmt::format("there is no column '{:.60}'", layout.column));
+  }
   const Column first_column{.title = "time"};
-  const Column& column = table.columns().empty() ? first_column : *std::ranges::find_if(table.columns(), is_wanted);
-  table.set_key(table.columns().size() > 1 ? &column : nullptr);
+  const Column& column = table.columns().empty() ? first_column : *std::ranges::find_if(table.columns(), wanted);
+  const std::optional<Scale> unit =
+      scale_of(layout.unit.empty() ? unit_in_title(column) : layout.unit, Dimension::time);
 
   std::vector<long double> times;
   CalendarTimes calendar;
   std::size_t timestamps = 0;
-  std::optional<Scale> unit;
+  const Column* dates = nullptr;
   while (table.next_row()) {
-    if (times.empty()) unit = scale_of(unit_in_title(column), Dimension::time);
+    if (table.is_total_row()) continue;
+    if (times.empty()) dates = column_of_dates(table);
     const std::string_view cell = table.text(&column);
     if (cell.empty()) throw InputError(table.origin(), fmt::format("column '{}' is empty", column.title));
-    if (calendar.add(cell, table.origin())) {
-      times.push_back(0);
-      ++timestamps;
-    } else if (unit && split_quantity(cell).unit.empty()) {
-      times.push_back(unit->of(table.number(&column, false).value_or(0)));
-    } else {
-      try {
-        times.push_back(parse_quantity(cell, Dimension::time));
-      } catch (const InputError& error) {
-        throw InputError(table.origin(), fmt::format("{}; or head the column time_ms, time_s or the like; or name the "
-                                                     "column with 'column'; or write a timestamp "
-                                                     "such as 2024-01-31 12:00:00.5",
-                                                     error.what()));
-      }
-    }
+    const bool is_date = calendar.add(cell, table.origin());
+    timestamps += is_date ? 1 : 0;
+    times.push_back(is_date ? 0 : offset_in(table, column, unit));
     if (times.back() < 0) throw InputError(table.origin(), "the time is negative");
     if (timestamps != 0 && timestamps != times.size()) {
       throw InputError(table.origin(), "timestamps and offsets are mixed");
     }
   }
-  if (times.empty()) throw InputError(origin_in(path.string()), "the file holds no arrivals");
+  if (times.empty()) throw InputError(input.origin(), "the file holds no arrivals");
+  if (dates != nullptr && layout.column.empty() && !std::ranges::is_sorted(times)) {
+    throw InputError(
+        input.origin(),
+        fmt::format("'{}' is out of order, and may hold durations; '{}' holds dates. Pick one with 'column'",
+                    column.title, dates->title));
+  }
 
   if (timestamps > 0) times = calendar.seconds();
   std::ranges::sort(times);

@@ -14,7 +14,7 @@ Seconds read_jitter(const Value& value, Seconds period) {
 }
 
 double read_variation(const Value& value) {
-  const double variation = value.quantity(Dimension::count);
+  const double variation = value.quantity(Dimension::count, Zero::allowed);
   if (variation < 0.01 || variation > 100) value.out_of_range("from 0.01 to 100");
   return variation;
 }
@@ -31,8 +31,9 @@ double read_scale(const Value& value) {
 
 Arrivals read_arrivals(const Value& value, ArrivalLogs& logs) {
   if (value.node.kind == Node::Kind::scalar) {
-    if (!same_word(value.text(), "closed"))
+    if (!same_word(value.text(), "closed")) {
       value.fail("expected closed, {poisson: RATE}, {bursty: RATE}, {period: TIME} or {file: PATH}");
+    }
     return Closed{};
   }
   std::array<std::string_view, arrival_keys.size()> keys;
@@ -40,8 +41,9 @@ Arrivals read_arrivals(const Value& value, ArrivalLogs& logs) {
   const Fields fields(value, keys);
   const Value kind = fields.one_of({"poisson", "bursty", "period", "file"});
   for (const auto& [key, its_kind] : arrival_keys) {
-    if (const auto given = fields[key]; given && its_kind != kind.key)
+    if (const auto given = fields[key]; given && its_kind != kind.key) {
       given->fail(fmt::format("this key goes with '{}'", its_kind));
+    }
   }
 
   if (kind.key == "poisson") return Poisson{Hertz{kind.quantity(Dimension::rate)}};
@@ -53,11 +55,15 @@ Arrivals read_arrivals(const Value& value, ArrivalLogs& logs) {
     const auto jitter = fields["jitter"];
     return Periodic{kind.time(), jitter ? read_jitter(*jitter, kind.time()) : Seconds{}};
   }
-  const auto column = fields["column"];
-  const std::string title = column ? column->text() : "";
-  auto& offsets = logs[{kind.path(), title}];
-  if (!offsets)
-    offsets = std::make_shared<const std::vector<Seconds>>(read_arrival_log(kind.path(), kind.node.origin, title));
+  LogLayout layout;
+  if (const auto column = fields["column"]) layout.column = column->text();
+  if (const auto unit = fields["unit"]) {
+    if (!scale_of(layout.unit = unit->text(), Dimension::time)) unit->fail("expected a unit of time, such as s or ms");
+  }
+  auto& offsets = logs[{kind.path(), layout.column, layout.unit}];
+  if (!offsets) {
+    offsets = std::make_shared<const std::vector<Seconds>>(read_arrival_log(kind.path(), kind.node.origin, layout));
+  }
   const auto scale = fields["rate_scale"];
   return Recorded{offsets, scale ? read_scale(*scale) : 1};
 }

@@ -135,14 +135,17 @@ Tenant ScenarioReader::read_tenant(const Node& node, TenantSource& source) {
 
 std::optional<Device> ScenarioReader::recorded_device(const Node& root) {
   for (const Node::Entry& tenant : root.find("tenants")->entries) {
-    if (auto device = work_reader_.recorded_device(Fields({*tenant.value, "tenant"}, tenant_keys), notes_))
+    if (auto device = work_reader_.recorded_device(Fields({*tenant.value, "tenant"}, tenant_keys), notes_)) {
       return device;
+    }
   }
   return std::nullopt;
 }
 
 Device ScenarioReader::default_device(const Node& root) {
-  if (const std::optional<Device> recorded = recorded_device(root)) return *recorded;
+  for (const Node* version : {&root, first_root_.get()}) {
+    if (const std::optional<Device> recorded = recorded_device(*version)) return *recorded;
+  }
   throw InputError(root.origin,
                    "'device' is missing; name one in the file or with --device ('roofshare list devices' shows them)");
 }

@@ -29,16 +29,22 @@ inline constexpr std::array arrival_keys = std::to_array<ArrivalKey>({{"poisson"
                                                                       {"jitter", "period"},
                                                                       {"file", "file"},
                                                                       {"rate_scale", "file"},
-                                                                      {"column", "file"}});
+                                                                      {"column", "file"},
+                                                                      {"unit", "file"}});
 
-/// Those that have been read, by file and column.
+/// What an arrival log does not make plain by itself. Either may be empty.
+struct LogLayout {
+  std::string column{};
+  std::string unit{};
+};
+
+/// Those that have been read, by file, column and unit.
 using ArrivalLogs =
-    std::map<std::pair<std::filesystem::path, std::string>, std::shared_ptr<const std::vector<Seconds>>>;
+    std::map<std::tuple<std::filesystem::path, std::string, std::string>, std::shared_ptr<const std::vector<Seconds>>>;
 Arrivals read_arrivals(const Value& value, ArrivalLogs& logs);
 
-/// A CSV of times with a unit, or of calendar timestamps, which count from the first. Sorted. With no `title`, it
-/// finds the column by its name.
+/// A CSV of times with a unit, or of calendar timestamps, which count from the first. Sorted.
 std::vector<Seconds> read_arrival_log(const std::filesystem::path& path, const Origin& named_at = {},
-                                      std::string_view title = {});
+                                      const LogLayout& layout = {});
 
 }  // namespace roofshare

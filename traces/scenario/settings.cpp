@@ -34,8 +34,9 @@ NodePtr scenario_of_operands(std::span<const std::string> operands) {
     const Origin origin = origin_in(operand);
     const bool is_workload = names_workload(operand);
     // A file that is missing is reported as that, when it is read.
-    if (is_scenario_file(operand) && !is_absent(operand))
+    if (is_scenario_file(operand) && !is_absent(operand)) {
       throw InputError(origin, "give one scenario file, or only profiles and workloads");
+    }
     tenants.entries.push_back({"", mapping_node({{is_workload ? "workload" : "profile",
                                                   scalar_node(operand, is_workload ? origin : Origin{})},
                                                  {"arrivals", scalar_node("closed", origin)}},
@@ -62,8 +63,9 @@ Node arrivals_like(const Node& arrivals, std::string_view key) {
     return found == arrival_keys.end() ? name : found->kind;
   };
   Node kept = arrivals;
-  if (kind_of(key) == key)
+  if (kind_of(key) == key) {
     std::erase_if(kept.entries, [&](const Node::Entry& entry) { return kind_of(entry.key) != key; });
+  }
   return kept;
 }
 
@@ -168,6 +170,12 @@ NodePtr KeyPath::set_below(const NodePtr& node, std::size_t level, const NodePtr
   } else if (const Part& part = parts_[level]; !part.key.empty()) {
     if (edited.kind != Node::Kind::mapping) {
       throw InputError(origin_, fmt::format("'{}' is a list, and has no key '{}'", key, part.key));
+    }
+    if (level == 2 && (part.key == "range" || part.key == "iteration")) {
+      // Each picks a part of the profile, so one replaces the other.
+      std::erase_if(edited.entries, [&part](const Node::Entry& entry) {
+        return entry.key == (part.key == "range" ? "iteration" : "range");
+      });
     }
     edited.set(part.key, set_below(edited.find(part.key), level + 1, value));
   } else if (edited.kind == Node::Kind::sequence && part.index < edited.entries.size()) {

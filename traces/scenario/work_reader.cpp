@@ -19,8 +19,9 @@ Value kind_of_work(const Fields& fields) {
   const Value work = fields.one_of({"kernels", "profile", "workload", "job"});
   for (const std::string_view key : {"metrics", "gpu", "range", "iteration", "solo_latency", "copies"}) {
     const std::string_view owner = key == "copies" ? "workload" : "profile";
-    if (const auto value = fields[key]; value && work.key != owner)
+    if (const auto value = fields[key]; value && work.key != owner) {
       value->fail(fmt::format("this key goes with '{}'", owner));
+    }
   }
   return work;
 }
@@ -29,10 +30,30 @@ Job read_job(const Value& value) {
   const Fields fields(value, job_keys);
   Job job{fields.required("time").time(), fields.required("busy").quantity(Dimension::share),
           fields.required("memory_busy").quantity(Dimension::share, Zero::allowed)};
-  if (const auto launches = fields["launches"]) job.launches = launches->count();
+  if (const auto launches = fields["launches"]) {
+    job.launches = launches->count();
+    constexpr Seconds shortest_kernel = 1.0_us;
+    const double most = std::max(1.0, std::floor(job.time * job.busy / shortest_kernel));
+    if (launches->count() > most) {
+      launches->out_of_range(fmt::format("at most {}, since no kernel takes less than 1us", most));
+    }
+  }
   if (const auto batch = fields["batch"]) job.batch = batch->count();
   if (const auto training = fields["training"]) job.training = training->flag();
   return job;
+}
+
+Workload steps_of_job(const Value& value, const Device& measured_on, Notes& notes) {
+  const Job job = read_job(value);
+  Workload steps = expand(job, measured_on);
+  for (Step& step : steps) step.origin = value.node.origin;
+  if (const double most = most_memory_busy(job, measured_on); job.memory_busy > most) {
+    notes.add(
+        fmt::format("a job's memory_busy of {:.3g}% is cut to {:.3g}%, which is all that its kernels can draw while it "
+                    "is {:.3g}% busy",
+                    100 * job.memory_busy, 100 * most, 100 * job.busy));
+  }
+  return steps;
 }
 
 bool wants_copies(const Fields& fields) {
@@ -82,8 +103,9 @@ Generated read_generated(const Node& mapping, bool copies) {
 
 NodePtr workload_mapping(const Value& value) {
   NodePtr mapping = named_mapping(std::make_shared<const Node>(value.node), "workload");
-  if (!mapping->find("name"))
+  if (!mapping->find("name")) {
     value.fail("expected a name, or a mapping with 'name'; 'roofshare list workloads' shows them");
+  }
   return mapping;
 }
 
@@ -93,13 +115,21 @@ Work WorkReader::read(const Value& tenant, const Fields& fields, const Home& hom
   const Value kind = kind_of_work(fields);
   const Origin& origin = tenant.node.origin;
   Work work;
-  if (const auto device = fields["measured_on"])
+  if (const auto device = fields["measured_on"]) {
     work.measured_on = std::make_shared<const Device>(read_device(*device));
+  }
   const auto measured_on = [&work](const auto& otherwise) -> const Device& {
     if (!work.measured_on) work.measured_on = std::make_shared<const Device>(otherwise());
     return *work.measured_on;
   };
-  const auto at_home = [&] { return home_device(home, origin); };
+  const auto at_home = [&] {
+    Device device = home_device(home, origin);
+    if (!home.is_stated) {
+      notes.add(fmt::format("times that name no GPU are taken as measured on {}, unless 'measured_on' says otherwise",
+                            device.name));
+    }
+    return device;
+  };
 
   Workload steps;
   if (const Profile* profile = profile_for(fields, notes)) {
@@ -119,9 +149,7 @@ Work WorkReader::read(const Value& tenant, const Fields& fields, const Home& hom
     steps = std::move(made.steps);
     work.memory = made.memory;
   } else if (kind.key == "job") {
-    const Job job = read_job(kind);
-    steps = expand(job, measured_on(at_home));
-    for (Step& step : steps) step.origin = kind.node.origin;
+    steps = steps_of_job(kind, measured_on(at_home), notes);
   } else {
     steps = read_steps(kind);
     if (std::ranges::any_of(steps, is_measured)) measured_on(at_home);

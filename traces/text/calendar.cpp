@@ -36,8 +36,9 @@ bool CalendarTimes::add(std::string_view text, const Origin& origin) {
       R"((\w{1,9})([-/. ])(\w{1,9})(?:[-/. ]|, )(\d{1,4})(?:T|,? +)(\d\d?):(\d\d):(\d\d)(?:[.,](\d{1,18}))? ?(?:([AaPp])[Mm])? ?(?:Z|UTC|([+-])(\d\d)(?::?(\d\d))?)?)");
   constexpr std::size_t longest = 80;
   std::cmatch match;
-  if (text.size() > longest || !holds(text, ":") || !std::regex_match(text.begin(), text.end(), match, pattern))
+  if (text.size() > longest || !holds(text, ":") || !std::regex_match(text.begin(), text.end(), match, pattern)) {
     return false;
+  }
   const auto part = [&match](int group) { return value_of(match[group]); };
   const int hour = match[9].matched ? part(5) % 12 + (lower(*match[9].first) == 'p' ? 12 : 0) : part(5);
   if (part(5) > 23 || part(6) > 59 || part(7) > 60) return false;
@@ -60,8 +61,9 @@ bool CalendarTimes::add(std::string_view text, const Origin& origin) {
   };
   extend(day_first_, day_first);
   extend(month_first_, month_first);
-  if (!day_first_ && !month_first_)
+  if (!day_first_ && !month_first_) {
     throw InputError(origin, "this date has its day and month in another order than those above");
+  }
   if (day_first_ && month_first_ && !first_doubt_.source &&
       std::abs(day_first_->back() - day_first_->front() - month_first_->back() + month_first_->front()) > 1) {
     first_doubt_ = origin;

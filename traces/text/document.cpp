@@ -127,8 +127,9 @@ class Builder : public YAML::EventHandler {
     Node& owner = parent.tree.node;
     if (owner.kind == Node::Kind::mapping && !parent.key) {
       tree.node.text = lower(tree.node.text);
-      if (owner.find(tree.node.text))
+      if (owner.find(tree.node.text)) {
         throw InputError(tree.node.origin, fmt::format("'{}' is given twice", tree.node.text));
+      }
       if (owner.entries.size() == max_keys) {
         throw InputError(owner.origin, fmt::format("a mapping has more keys than the limit of {}", max_keys));
       }

@@ -51,7 +51,7 @@ std::filesystem::path Value::path() const {
 }
 
 bool Value::flag() const {
-  return choice(std::to_array<std::string_view>({"false", "true", "no", "yes", "off", "on"})) % 2 == 1;
+  return choice(std::to_array<std::string_view>({"false", "true", "no", "yes", "off", "on", "0", "1"})) % 2 == 1;
 }
 
 std::int64_t Value::integer(std::int64_t least, std::int64_t most) const {

@@ -18,12 +18,14 @@ inline BlockShape read_shape(const Fields& fields) {
   return shape;
 }
 
-/// A mapping from the names of the first `count` resources to quantities. Those left out keep their value.
+/// A mapping from the names of the first `count` resources to quantities. Those left out keep their value. Where
+/// compute units have FLOPs, memory has bytes.
 inline void read_by_resource(const Value& value, int count, Dimension dimension, ResourceVector& vector) {
   const Fields fields(value, std::span(resource_names).first(count));
   for (int resource = 0; resource < count; ++resource) {
     if (const auto amount = fields[resource_names.at(resource)]) {
-      vector[resource] = amount->quantity(dimension, Zero::allowed);
+      const bool in_bytes = dimension == Dimension::flops && resource >= Resource::compute_count;
+      vector[resource] = amount->quantity(in_bytes ? Dimension::bytes : dimension, Zero::allowed);
     }
   }
 }

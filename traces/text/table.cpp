@@ -130,15 +130,18 @@ bool Table::parse_row() {
   return true;
 }
 
+bool Table::is_total_row() const {
+  return std::ranges::count(std::array<std::string_view, 4>{"Total", "Total:", "TOTAL", "Grand Total"},
+                            cells_.front()) > 0;
+}
+
 bool Table::holds_no_data() {
   if (std::ranges::all_of(cells_, &std::string_view::empty) ||
       std::ranges::equal(cells_, columns_, {}, {}, &Column::title)) {
     return true;
   }
   if (key_ == nullptr || (!text(key_).empty() && key_->index > 0)) return false;
-  for (const std::string_view total : {"Total", "TOTAL", "Grand Total"}) {
-    if (cells_.front() == total || (key_->index > 0 && column_name(cells_.front()) == column_name(total))) return true;
-  }
+  if (is_total_row()) return true;
   const bool names_units = text(key_).empty() || scale_of(cell(key_), Dimension::time);
   if (!names_units || std::ranges::any_of(cells_, starts_with_digit)) return false;
   if (cells_.size() < columns_.size() / 2) return true;
@@ -206,8 +209,9 @@ double Table::number_in(std::string_view digits, const Column& column, bool whol
   } catch (const InputError& error) {
     fail(column, error.what());
   }
-  if (value < 0 || value > most)
+  if (value < 0 || value > most) {
     fail(column, fmt::format("'{:.60}' is {}", digits, value < 0 ? "negative" : "too large"));
+  }
   return value;
 }
 
@@ -217,8 +221,9 @@ std::optional<double> Table::number(const Column* column, bool whole, double mos
 }
 
 std::int64_t Table::count(const Column& column, double least, double most) {
-  if (const auto plain = plain_count(cell(&column)); plain && *plain >= least && *plain <= most)
+  if (const auto plain = plain_count(cell(&column)); plain && *plain >= least && *plain <= most) {
     return static_cast<std::int64_t>(*plain);
+  }
   const std::string_view digits = text(&column);
   if (digits.empty()) fail(column, "the cell is empty");
   const double value = number_in(digits, column, true, most);
@@ -227,6 +232,14 @@ std::int64_t Table::count(const Column& column, double least, double most) {
     fail(column, fmt::format("{} is not a whole number of at least {}", value, least));
   }
   return whole;
+}
+
+bool Table::is_shortened(const Column& column, long double number) const {
+  // It shows six digits and an exponent from here on, and saves what it shows.
+  constexpr double least_shortened = 1e11;
+  const std::string_view written = cell(&column);
+  return number >= least_shortened && written.size() <= std::string_view("1.23456E+014").size() &&
+         written.find_first_of("eE") <= std::string_view("1.23456").size();
 }
 
 std::optional<Scale> Table::scale(std::string_view unit, Dimension dimension) const {

@@ -69,6 +69,8 @@ class Table {
 
   bool next_row();
   [[nodiscard]] std::size_t cells() const { return cells_.size(); }
+  /// As a spreadsheet adds below a table.
+  [[nodiscard]] bool is_total_row() const;
   /// Throws an InputError if the row ends before this column.
   void require_cells_to(const Column& column) const;
 
@@ -86,6 +88,8 @@ class Table {
 
   /// In the cell's own unit, or else its column's, or else `usual_unit`.
   std::optional<CellQuantity> quantity(const Column* column, Dimension dimension, std::string_view usual_unit = {});
+  /// Whether a spreadsheet has dropped the last digits of the cell, which holds `number`.
+  [[nodiscard]] bool is_shortened(const Column& column, long double number) const;
   /// Null if `unit` does not measure that dimension.
   [[nodiscard]] std::optional<Scale> scale(std::string_view unit, Dimension dimension) const;
 

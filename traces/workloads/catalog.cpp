@@ -1,5 +1,7 @@
 #include "traces/workloads/catalog.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "traces/profiles/workload_file.hpp"
@@ -21,6 +23,12 @@ const BundledProgram* find_program(std::string_view name) { return find_named(bu
 const Generator* find_generator(std::string_view name) { return find_named(generators(), name); }
 
 std::string unknown_workload(std::string_view name) {
+  for (const BundledProgram& program : bundled_programs()) {
+    const std::string_view short_name = program.name.substr(program.name.find('/') + 1);
+    if (column_name(short_name) == column_name(name.substr(name.find('/') + 1))) {
+      return fmt::format("unknown workload '{:.60}'; did you mean '{}'?", name, program.name);
+    }
+  }
   std::vector<std::string_view> names;
   for (const Generator& generator : generators()) names.push_back(generator.name);
   for (const BundledProgram& program : bundled_programs()) names.push_back(program.name);

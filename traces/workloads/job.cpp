@@ -47,8 +47,9 @@ std::int64_t launches_of(const Job& job) {
   // A model has about as many kernels whatever its batch, and they lengthen with it. Each guess is rough, so take the
   // middle of the two.
   if (job.batch) launches = gpu_time / (*job.batch * length_per_sample);
-  if (job.batch || job.training)
+  if (job.batch || job.training) {
     launches = std::sqrt(launches * (job.training ? launches_to_train : launches_to_infer));
+  }
   return std::llround(std::clamp(launches, 1.0, most_launches));
 }
 
@@ -79,14 +80,16 @@ double working_part(const Kind& kind, const Device& device) {
 /// From 0 to 1, for a kernel that draws all the bandwidth that it can. `level` has the same range.
 double memory_need(const Kind& kind, double level) { return level > 0 ? std::pow(kind.memory_rank, 1 / level - 1) : 0; }
 
+double memory_busy_at(double level, const Job& job, const std::vector<Kind>& kinds, const Device& device) {
+  Seconds drawing;
+  for (const Kind& kind : kinds) {
+    drawing += static_cast<double>(kind.launches) * kind.length * working_part(kind, device) * memory_need(kind, level);
+  }
+  return drawing / job.time * device.calibration.dram_efficiency;
+}
+
 double find_memory_level(const Job& job, const std::vector<Kind>& kinds, const Device& device) {
-  const auto excess = [&](double level) {
-    Seconds drawing;
-    for (const Kind& kind : kinds)
-      drawing +=
-          static_cast<double>(kind.launches) * kind.length * working_part(kind, device) * memory_need(kind, level);
-    return drawing / job.time * device.calibration.dram_efficiency - job.memory_busy;
-  };
+  const auto excess = [&](double level) { return memory_busy_at(level, job, kinds, device) - job.memory_busy; };
   if (job.memory_busy == 0) return 0;
   return excess(1) <= 0 ? 1 : rising_root(excess, 0, -job.memory_busy, 1, 0.5, 1e-12);
 }
@@ -110,6 +113,10 @@ Kernel kernel_of(const Kind& kind, double memory, const Device& device) {
 }
 
 }  // namespace
+
+double most_memory_busy(const Job& job, const Device& measured_on) {
+  return memory_busy_at(1, job, kinds_of(job), measured_on);
+}
 
 Workload expand(const Job& job, const Device& measured_on) {
   const std::vector<Kind> kinds = kinds_of(job);

@@ -18,7 +18,10 @@ struct Job {
 };
 
 /// Host time, and then kernels of many lengths and widths. Alone on `measured_on` they show the job's three figures,
-/// unless `memory_busy` is more than its kernels could draw in their time.
+/// unless `memory_busy` is more than `most_memory_busy`.
 Workload expand(const Job& job, const Device& measured_on);
+
+/// What its kernels could draw in their time.
+double most_memory_busy(const Job& job, const Device& measured_on);
 
 }  // namespace roofshare

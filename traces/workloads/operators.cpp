@@ -21,8 +21,9 @@ constexpr double shortest_split = 256;
 
 Kernel kernel(std::string name, double blocks, const BlockShape& shape, Resource::Index unit, double flops,
               double bytes) {
-  if (blocks > max_blocks)
+  if (blocks > max_blocks) {
     throw InputError(fmt::format("'{}' would have {:.3g} blocks, and the limit is {}", name, blocks, max_blocks));
+  }
   return {std::move(name), static_cast<std::int64_t>(blocks), shape,
           RooflineWork{.total = resources({{unit, flops}, {Resource::dram, bytes}}), .needs_tensor_cores = false}};
 }

@@ -24,10 +24,12 @@ double HostCalls::offset(Timestamp time) {
 void HostCalls::add_call(std::string_view function, std::int64_t process, std::uint32_t call, Timestamp start,
                          Timestamp end) {
   const bool copies = holds(function, "Memcpy");
-  if (holds(function, "Synchronize") || (copies && !holds(function, "Async")))
+  if (holds(function, "Synchronize") || (copies && !holds(function, "Async"))) {
     sync_ends_.emplace_back(process, offset(end));
-  if (copies || holds(function, "Launch") || holds(function, "Memset"))
+  }
+  if (copies || holds(function, "Launch") || holds(function, "Memset")) {
     issues_.push_back({process, call, offset(start)});
+  }
 }
 
 void HostCalls::add_range(std::string_view name, std::int64_t process, Timestamp start, Timestamp end) {
@@ -76,8 +78,9 @@ void HostCalls::mark_iterations(Profile& profile, double first_event) {
     const bool found = issue != issues_.end() && identity(*issue) == std::pair(process, event.call);
     const double time = found ? issue->time : first_event + event.start.value;
     const auto next = std::ranges::upper_bound(ranges, std::pair(process, time), {}, place);
-    if (next != ranges.begin() && next[-1].process == process && time <= next[-1].end)
+    if (next != ranges.begin() && next[-1].process == process && time <= next[-1].end) {
       event.iteration = next[-1].number;
+    }
   }
 }
 
@@ -101,8 +104,9 @@ void HostCalls::link_streams(Profile& profile) const {
   std::map<std::pair<std::int64_t, std::uint32_t>, std::vector<std::uint32_t>> busy_streams;
   for (std::uint32_t stream = 0; stream < issued.size(); ++stream) {
     std::ranges::stable_sort(issued[stream], {}, call_of);
-    if (!issued[stream].empty())
+    if (!issued[stream].empty()) {
       busy_streams[{profile.streams[stream].process, profile.streams[stream].gpu}].push_back(stream);
+    }
   }
 
   for (const StreamWait& wait : waits_) {
@@ -117,8 +121,9 @@ void HostCalls::link_streams(Profile& profile) const {
           std::ranges::lower_bound(issued[other], wait.awaited_stream ? wait.recording_call : wait.call, {}, call_of);
       if (later == issued[other].begin() || later[-1] > *waiter) continue;
       const Seconds end = events[later[-1]].end();
-      if (end <= events[*waiter].start + timestamp_error && (!awaited || end > events[*awaited].end()))
+      if (end <= events[*waiter].start + timestamp_error && (!awaited || end > events[*awaited].end())) {
         awaited = later[-1];
+      }
     }
     if (awaited) profile.dependencies.push_back({*waiter, *awaited});
   }

@@ -49,8 +49,9 @@ class Reader {
  public:
   explicit Reader(Table& table) : table_(table) {
     table_.set_key(name_);
-    if (metric_ != nullptr)
+    if (metric_ != nullptr) {
       value_ = &required(table_, invocations_ == nullptr ? "Metric Value" : "Average", builder_.profile());
+    }
   }
 
   Profile read() {
@@ -66,8 +67,9 @@ class Reader {
       if (table_.cell(metric_).empty()) continue;
       table_.require_cells_to(*value_);
       Launch& launch = launch_of_row();
-      if (const Metric* known = find_metric(table_.cell(metric_)))
+      if (const Metric* known = find_metric(table_.cell(metric_))) {
         launch.readings.add(*known, table_, *value_, table_.cell(unit_));
+      }
     }
     // A spreadsheet may have sorted the rows.
     if (!std::ranges::is_sorted(launches_, {}, &Launch::order)) std::ranges::stable_sort(launches_, {}, &Launch::order);
@@ -96,8 +98,9 @@ class Reader {
     boost::split(sides_, text, [](char letter) { return letter == ',' || letter == ';'; });
     if (sides_.size() != 3) sides_.assign(1, std::string(text));
     double product = 1;
-    for (const std::string& side : sides_)
+    for (const std::string& side : sides_) {
       product *= table_.number_in(trimmed(side), *column, true, most / std::max(product, 1.0));
+    }
     if (product < 1 || product != std::floor(product)) table_.fail(*column, fmt::format("'{:.60}' is no shape", text));
     return static_cast<std::int64_t>(product);
   }
@@ -136,8 +139,9 @@ class Reader {
     const std::uint32_t gpu = builder_.gpu_labelled(plain_id(table_.text(device_)));
     RecordedGpu& recorded = builder_.profile().gpus[gpu];
     if (!table_.text(product_).empty()) recorded.name = table_.text(product_);
-    if (const auto capability = table_.number(capability_, false))
+    if (const auto capability = table_.number(capability_, false)) {
       recorded.compute_capability = fmt::format("{:.1f}", *capability);
+    }
     return launches_.emplace_back(
         Launch{{run_, table_.number(id_, true).value_or(0)},
                invocations_ == nullptr ? 1 : table_.count(*invocations_, 1, max_profile_events),
@@ -175,8 +179,9 @@ class Reader {
     const Counters counters = launch.readings.counters(event);
     event.counters = builder_.counters(counters);
     if (event.duration == Seconds{} && untimed_++ == 0) first_untimed_ = event.line;
-    if (!event.has_shape() && profile.name_of(event) == "range")
+    if (!event.has_shape() && profile.name_of(event) == "range") {
       profile.lacks = "it measures ranges of the program, and not kernels";
+    }
     // Parts with the same SMs differ in their memory, whose peak this gives away.
     if (const double share = counters.utilization[Resource::dram]; share > 0.05 && event.duration > Seconds{}) {
       const double peak = counters.dram_bytes(event.size, event.duration) / event.duration.value / share;
@@ -194,11 +199,13 @@ class Reader {
     builder_.sort();
     Profile& profile = builder_.profile();
     for (std::size_t gpu = 0; gpu < clocks_.size(); ++gpu) {
-      if (clocks_[gpu][1] > 0)
+      if (clocks_[gpu][1] > 0) {
         profile.gpus[gpu].clock = Hertz{std::rint(clocks_[gpu][0] / clocks_[gpu][1] / 1e6) * 1e6};
+      }
     }
-    if (untimed_ > 0)
+    if (untimed_ > 0) {
       profile.lacks = fmt::format("{} launches have no duration, the first on line {}", untimed_, first_untimed_);
+    }
   }
 
   Table& table_;

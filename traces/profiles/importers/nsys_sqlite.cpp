@@ -168,9 +168,10 @@ class Reader {
                      }
                      if (row.has(15)) event.registers = static_cast<std::int16_t>(checked(row, 15, 0, most_registers));
                      for (const int column : {16, 17}) {
-                       if (row.has(column))
+                       if (row.has(column)) {
                          event.shared_memory = std::max(event.shared_memory, 0) +
                                                static_cast<int>(checked(row, column, 0, most_shared_memory));
+                       }
                      }
                      add(row, event);
                    });
@@ -183,8 +184,9 @@ class Reader {
           {"start", "end", "correlationId", "globalPid", "deviceId", "contextId", "streamId", "bytes", "copyKind"},
           [&](const Row& row) {
             const std::optional<Direction> direction = direction_of_kind(row[8]);
-            if (direction)
+            if (direction) {
               add(row, {.size = std::max<std::int64_t>(row[7], 0), .name = builder_.name(kind), .copy = direction});
+            }
           });
     }
   }
@@ -216,8 +218,9 @@ class Reader {
                      host_.add_wait(wait);
                    });
     database_.each("NVTX_EVENTS", {"start", "end", "globalTid", "text", "textId"}, [this](const Row& row) {
-      if (row.has(1))
+      if (row.has(1)) {
         host_.add_range(row.has(3) ? row.text(3) : strings_[row[4]], process_of(row[2]), row.time(0), row.time(1));
+      }
     });
   }
 

@@ -50,8 +50,9 @@ Profile read_metrics(Table& table) {
     }
     const auto [found, is_new] = summaries.try_emplace({event.name, event.stream}, launches.size());
     if (is_new) launches.emplace_back(event, Readings{});
-    if (const Metric* known = find_metric(table.cell(metric)))
+    if (const Metric* known = find_metric(table.cell(metric))) {
       launches[found->second].second.add(*known, table, *mean, "");
+    }
   }
   for (auto& [event, readings] : launches) {
     event.counters = builder.counters(readings.counters(event));

@@ -20,6 +20,7 @@ class Reader {
     });
     builder_.sort();
     host_.apply(builder_);
+    count_blocks_for_work_items();
     // ROCm numbers the GPUs of its events after the processors, so a sole kind of GPU stands for any.
     const bool all_alike =
         std::ranges::all_of(devices_, [this](const RecordedGpu& gpu) { return gpu.name == devices_.front().name; });
@@ -97,6 +98,9 @@ class Reader {
       // The host was still in this call when the profiler stopped.
     } else if (is({"cuda_runtime", "runtime", "cuda_driver"})) {
       host_.add_call(name, 0, call(), start(), start() + duration());
+      if (name == "hipExtModuleLaunchKernel" || name == "hipHccModuleLaunchKernel") {
+        calls_by_work_items_.push_back(call());
+      }
     } else if (is({"user_annotation"}) || (name.starts_with("ProfilerStep#") && !is({"gpu_user_annotation"}))) {
       host_.add_range(name, 0, start(), start() + duration());
     } else if (is({"cuda_sync"}) && name == "Stream Wait Event") {
@@ -111,8 +115,9 @@ class Reader {
     ProfileEvent event{.size = volume(Record::grid, max_blocks),
                        .threads = static_cast<int>(volume(Record::block, most_threads))};
     if (has(Record::registers)) event.registers = static_cast<std::int16_t>(count(Record::registers, most_registers));
-    if (has(Record::shared_memory))
+    if (has(Record::shared_memory)) {
       event.shared_memory = static_cast<int>(count(Record::shared_memory, most_shared_memory));
+    }
     add(event);
   }
 
@@ -127,6 +132,19 @@ class Reader {
     if (!lost) builder_.add(event, start());
   }
 
+  /// Two of HIP's calls take a grid in work-items, which the profiler copies to the kernel. A version that divides it
+  /// gives itself away by a grid that is no multiple of its block.
+  void count_blocks_for_work_items() {
+    std::ranges::sort(calls_by_work_items_);
+    std::vector<ProfileEvent*> launches;
+    for (ProfileEvent& event : builder_.profile().events) {
+      if (event.copy || !event.has_shape() || !std::ranges::binary_search(calls_by_work_items_, event.call)) continue;
+      if (event.size % event.threads != 0) return;
+      launches.push_back(&event);
+    }
+    for (ProfileEvent* launch : launches) launch->size /= launch->threads;
+  }
+
   void read_allocation() {
     constexpr std::string_view cuda = "1";
     constexpr std::string_view hip = "6";
@@ -139,6 +157,7 @@ class Reader {
   ProfileBuilder builder_{input_.origin(), "PyTorch", {pytorch_command, rocprof_command}};
   HostCalls host_;
   std::vector<RecordedGpu> devices_;
+  std::vector<std::uint32_t> calls_by_work_items_;
   const Record* record_ = nullptr;
 };
 

@@ -112,8 +112,9 @@ void Readings::describe(ProfileEvent& event, RecordedGpu& gpu, const Origin& ori
   fill(event.registers, values[M::registers], most_registers, "registers");
   fill(event.shared_memory, sum_of_any({values[M::static_shared], values[M::dynamic_shared]}), unlimited, "bytes");
   fill(gpu.sms, values[M::sms], unlimited, "SMs");
-  if (!std::isnan(values[M::major] + values[M::minor]))
+  if (!std::isnan(values[M::major] + values[M::minor])) {
     gpu.compute_capability = fmt::format("{}.{}", values[M::major], values[M::minor]);
+  }
 }
 
 Counters Readings::counters(const ProfileEvent& event) const {
@@ -146,8 +147,9 @@ Counters Readings::counters(const ProfileEvent& event) const {
                            32 * (read[M::writes] + read[M::long_writes] - first_of(read[M::short_reads], 0));
   work[R::dram] =
       first_of(first_of(read[M::dram_bytes], read[M::dram_read] + read[M::dram_written]), std::max(requested, 0.0));
-  if (std::isnan(work[R::dram]))
+  if (std::isnan(work[R::dram])) {
     counters.dram_rate = first_of(read[M::dram_rate], read[M::dram_read_rate] + read[M::dram_write_rate]);
+  }
   counters.flops = sum_of_any(
       {flops(M::fp32_flops, M::fp32_add), flops(M::fp64_flops, M::fp64_add), flops(M::fp16_flops, M::fp16_add)});
   counters.busiest_unit = read[M::busiest_unit];

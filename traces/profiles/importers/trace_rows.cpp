@@ -53,16 +53,18 @@ class RowReader {
 
   std::optional<CellQuantity> bytes(const Column* column, double most) {
     const auto size = table_.quantity(column, Dimension::bytes);
-    if (size && size->in_base_units() > most)
+    if (size && size->in_base_units() > most) {
       table_.fail(*column, fmt::format("'{:.60}' is too large", table_.text(column)));
+    }
     return size;
   }
 
   void read_shape(ProfileEvent& event) {
     event.size = volume(table_, grid_, max_blocks);
     event.threads = static_cast<int>(volume(table_, block_, most_threads));
-    if (!table_.text(registers_).empty())
+    if (!table_.text(registers_).empty()) {
       event.registers = static_cast<std::int16_t>(table_.count(*registers_, 0, most_registers));
+    }
     for (const Column* column : shared_) {
       const auto size = bytes(column, most_shared_memory);
       if (!size) continue;
@@ -112,14 +114,10 @@ std::int64_t volume(Table& table, std::span<const Column* const> sides, double m
 Timestamp time_in(Table& table, const Column& column, std::string_view usual_unit, const Profile& profile) {
   const auto time = table.quantity(&column, Dimension::time, usual_unit);
   if (!time) table.fail(column, "the cell is empty");
-  // A spreadsheet shows a long number with six digits and an exponent, and saves what it shows.
-  const std::string_view cell = table.text(&column);
-  constexpr double least_shortened = 1e11;
-  if (cell.size() <= std::string_view("1.23456E+014").size() && time->number >= least_shortened &&
-      cell.find_first_of("eE") <= std::string_view("1.23456").size()) {
+  if (table.is_shortened(column, time->number)) {
     table.fail(column, fmt::format("'{:.60}' has been rounded, as a spreadsheet does, so the file holds no durations. "
                                    "Use the profiler's own file. {}",
-                                   cell, profile.advice));
+                                   table.cell(&column), profile.advice));
   }
   return time->number * (time->unit.times * 1e9 / time->unit.over);
 }
