@@ -4,7 +4,7 @@
 #include <ostream>
 
 #include "experiments/cli/profile_options.hpp"
-#include "traces/results/inspection.hpp"
+#include "traces/inspection/inspection.hpp"
 #include "traces/results/text_table.hpp"
 #include "traces/scenario/sections.hpp"
 

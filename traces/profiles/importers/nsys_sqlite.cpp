@@ -1,75 +1,15 @@
 // The SQLite export of Nsight Systems. It has only the tables for which there was something to record, and its columns
 // have grown with its versions.
 #include <fmt/format.h>
-#include <sqlite3.h>
 
 #include <map>
 
 #include "traces/profiles/importers/host_calls.hpp"
 #include "traces/profiles/importers/importers.hpp"
+#include "traces/text/database.hpp"
 
 namespace roofshare::importers {
 namespace {
-
-struct Row {
-  sqlite3_stmt* statement;
-
-  [[nodiscard]] bool has(int column) const { return sqlite3_column_type(statement, column) != SQLITE_NULL; }
-  [[nodiscard]] std::int64_t operator[](int column) const { return sqlite3_column_int64(statement, column); }
-  [[nodiscard]] Timestamp time(int column) const { return static_cast<Timestamp>((*this)[column]); }
-  [[nodiscard]] std::string_view text(int column) const {
-    const auto* letters = reinterpret_cast<const char*>(sqlite3_column_text(statement, column));
-    return letters == nullptr ? "" : letters;
-  }
-};
-
-class Database {
- public:
-  explicit Database(const std::filesystem::path& path) : origin_(origin_in(path.string())) {
-    sqlite3* opened = nullptr;
-    // An absolute path is never taken for a URI.
-    const int status =
-        sqlite3_open_v2(absolute(path).c_str(), &opened, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
-    handle_.reset(opened);
-    if (status != SQLITE_OK) fail();
-    each("SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'",
-         [this](const Row& row) { columns_[std::string(row.text(0))].emplace_back(row.text(1)); });
-  }
-
-  [[nodiscard]] const Origin& origin() const { return origin_; }
-  [[nodiscard]] bool has(const std::string& table) const { return columns_.contains(table); }
-
-  /// Visits these columns of each row, if there is such a table. A column that it lacks is null.
-  void each(const std::string& table, std::initializer_list<std::string_view> columns,
-            const std::function<void(const Row&)>& visit) const {
-    if (!has(table)) return;
-    std::vector<std::string> selected;
-    for (const std::string_view column : columns) {
-      selected.push_back(std::ranges::count(columns_.at(table), column) > 0 ? fmt::format("\"{}\"", column) : "NULL");
-    }
-    each(fmt::format("SELECT {} FROM {}", fmt::join(selected, ", "), table), visit);
-  }
-
- private:
-  void each(const std::string& query, const std::function<void(const Row&)>& visit) const {
-    sqlite3_stmt* prepared = nullptr;
-    if (sqlite3_prepare_v2(handle_.get(), query.c_str(), -1, &prepared, nullptr) != SQLITE_OK) fail();
-    const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, sqlite3_finalize);
-    for (int status = 0; (status = sqlite3_step(prepared)) != SQLITE_DONE;) {
-      if (status != SQLITE_ROW) fail();
-      visit({prepared});
-    }
-  }
-
-  [[noreturn]] void fail() const {
-    throw InputError(origin_, fmt::format("cannot read the database: {}. It must be whole, and not compressed",
-                                          sqlite3_errmsg(handle_.get())));
-  }
-
-  Origin origin_;
-  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_{nullptr, sqlite3_close};
-  std::map<std::string, std::vector<std::string>> columns_;
-};
 
 /// From a global process or thread number.
 std::int64_t process_of(std::int64_t global_id) { return (global_id >> 24) & 0xFFFFFF; }
@@ -138,7 +78,7 @@ class Reader {
     if (row.has(column) && row[column] >= least && row[column] <= most) return row[column];
     throw InputError(database_.origin(),
                      fmt::format("the event that starts at {} ns has {} '{}', which is missing or out of range", row[0],
-                                 sqlite3_column_name(row.statement, column), row.text(column)));
+                                 row.title(column), row.text(column)));
   }
 
   /// From the seven columns that every event's row starts with.
@@ -148,7 +88,7 @@ class Reader {
         1e9};
     event.call = static_cast<std::uint32_t>(row[2]);
     event.stream = stream_of(row, 3);
-    builder_.add(event, row.time(0));
+    builder_.add(event, row[0]);
   }
 
   void read_kernels() {
@@ -194,12 +134,13 @@ class Reader {
   void read_host() {
     // The numbers of the kinds of synchronisation differ between versions, and the names of the calls do not.
     std::map<ProcessAndNumber, bool> stream_waits;
-    database_.each(
-        "CUPTI_ACTIVITY_KIND_RUNTIME", {"start", "end", "globalTid", "correlationId", "nameId"}, [&](const Row& row) {
-          const std::string& function = strings_[row[4]];
-          host_.add_call(function, process_of(row[2]), static_cast<std::uint32_t>(row[3]), row.time(0), row.time(1));
-          if (function.find("StreamWaitEvent") != std::string::npos) stream_waits[{process_of(row[2]), row[3]}] = true;
-        });
+    database_.each("CUPTI_ACTIVITY_KIND_RUNTIME", {"start", "end", "globalTid", "correlationId", "nameId"},
+                   [&](const Row& row) {
+                     const std::string& function = strings_[row[4]];
+                     host_.add_call(function, process_of(row[2]), static_cast<std::uint32_t>(row[3]), row[0], row[1]);
+                     if (function.find("StreamWaitEvent") != std::string::npos)
+                       stream_waits[{process_of(row[2]), row[3]}] = true;
+                   });
     // Of each CUDA event: the stream on which each call recorded it.
     std::map<ProcessAndNumber, std::map<std::int64_t, std::uint32_t>> recordings;
     database_.each("CUPTI_ACTIVITY_KIND_CUDA_EVENT",
@@ -219,7 +160,7 @@ class Reader {
                    });
     database_.each("NVTX_EVENTS", {"start", "end", "globalTid", "text", "textId"}, [this](const Row& row) {
       if (row.has(1)) {
-        host_.add_range(row.has(3) ? row.text(3) : strings_[row[4]], process_of(row[2]), row.time(0), row.time(1));
+        host_.add_range(row.has(3) ? row.text(3) : strings_[row[4]], process_of(row[2]), row[0], row[1]);
       }
     });
   }

@@ -1,4 +1,4 @@
-#include "traces/results/launch_facts.hpp"
+#include "traces/inspection/launch_facts.hpp"
 
 #include "models/estimates.hpp"
 

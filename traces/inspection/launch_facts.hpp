@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/occupancy.hpp"
-#include "traces/results/inspection.hpp"
+#include "traces/inspection/inspection.hpp"
 
 namespace roofshare {
 
