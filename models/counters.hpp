@@ -51,7 +51,7 @@ Evidence evidence_of(const Counters* counters);
 
 /// What a launch asks of the device that it was measured on.
 struct Demand {
-  ResourceVector utilization;
+  ResourceVector utilization = resources();
   std::bitset<Resource::count> measured;
 };
 

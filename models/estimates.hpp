@@ -15,7 +15,7 @@ struct DemandEstimate {
   std::string_view kind;
   /// The parts of each peak that it would use on a device filled with it. Only their proportions matter: the measured
   /// duration sets the scale.
-  ResourceVector utilization;
+  ResourceVector utilization = resources();
 };
 
 /// From a measured kernel's name, grid and duration on `device`.

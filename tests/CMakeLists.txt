@@ -19,6 +19,8 @@ if(CUDA_OCCUPANCY_DIR)
 endif()
 
 add_test(NAME checks COMMAND checks)
+# Eigen leaves new vectors uninitialised. With this, glibc fills fresh memory with what reads as a huge number.
+set_tests_properties(checks PROPERTIES ENVIRONMENT "MALLOC_PERTURB_=165;GLIBC_TUNABLES=glibc.malloc.tcache_count=0")
 add_test(NAME installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${PROJECT_BINARY_DIR})
 
 # Never built here: it gives the linter the file's compile command.

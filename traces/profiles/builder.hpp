@@ -10,7 +10,8 @@ inline constexpr std::size_t max_profile_events = 50'000'000;
 // Far above any GPU's own limits, which the device checks.
 inline constexpr int most_threads = 1 << 20;
 inline constexpr int most_registers = 10'000;
-inline constexpr int most_shared_memory = 1 << 29;
+inline constexpr int most_shared_memory = 1 << 28;
+inline constexpr std::int64_t most_copied_bytes = 1'000'000'000'000'000;
 
 /// Nanoseconds on a profiler's clock, which may count from 1970.
 using Timestamp = long double;

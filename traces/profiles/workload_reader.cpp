@@ -135,7 +135,7 @@ class Reader {
   ProfileEvent copy(const Value& size, const Fields& fields) {
     if (const auto blocks = fields["blocks"]) blocks->fail("this key goes with 'kernel'");
     const double bytes = size.quantity(Dimension::bytes, Zero::allowed);
-    if (bytes > 1e15) size.out_of_range("at most 1PB");
+    if (bytes > most_copied_bytes) size.out_of_range("at most 1PB");
     const auto direction = fields["direction"];
     return {.duration = Seconds{picoseconds(fields["duration"]) / 1e12},
             .size = std::llrint(bytes),

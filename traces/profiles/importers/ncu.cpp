@@ -187,7 +187,7 @@ class Reader {
       const double peak = counters.dram_bytes(event.size, event.duration) / event.duration.value / share;
       if (peak > 1e9) profile.gpus[profile.gpu_of(event)].dram_bandwidth = BytesPerSecond{std::rint(peak / 1e9) * 1e9};
     }
-    clocks_.resize(profile.gpus.size());
+    clocks_.resize(profile.gpus.size(), Eigen::Vector2d::Zero());
     if (counters.clock > Hertz{}) {
       const double time = event.duration.value * static_cast<double>(launch.invocations);
       clocks_[profile.gpu_of(event)] += Eigen::Vector2d(time * counters.clock.value, time);

@@ -125,7 +125,9 @@ class Reader {
           [&](const Row& row) {
             const std::optional<Direction> direction = direction_of_kind(row[8]);
             if (direction) {
-              add(row, {.size = std::max<std::int64_t>(row[7], 0), .name = builder_.name(kind), .copy = direction});
+              add(row, {.size = row.has(7) ? checked(row, 7, 0, most_copied_bytes) : 0,
+                        .name = builder_.name(kind),
+                        .copy = direction});
             }
           });
     }

@@ -93,7 +93,7 @@ class Reader {
     if (is({"kernel"})) {
       read_kernel();
     } else if (is({"gpu_memcpy", "memcpy", "gpu_memset", "memset"})) {
-      add({.size = has(Record::bytes) ? count(Record::bytes, 1e15) : 0, .copy = direction_of(name)});
+      add({.size = has(Record::bytes) ? count(Record::bytes, most_copied_bytes) : 0, .copy = direction_of(name)});
     } else if (!has(Record::duration) || text(Record::duration).starts_with('-')) {
       // The host was still in this call when the profiler stopped.
     } else if (is({"cuda_runtime", "runtime", "cuda_driver"})) {

@@ -30,7 +30,8 @@ class RowReader {
     } else {
       event.name = builder_.name(name);
       event.copy = direction_of(name);
-      event.size = static_cast<std::int64_t>(std::rint(bytes(bytes_, 1e15).value_or(CellQuantity{}).in_base_units()));
+      event.size = static_cast<std::int64_t>(
+          std::rint(bytes(bytes_, most_copied_bytes).value_or(CellQuantity{}).in_base_units()));
     }
     builder_.add(event, time_in(table_, start_, "", builder_.profile()));
   }
