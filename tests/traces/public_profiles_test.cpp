@@ -31,7 +31,7 @@ void check_replay(const std::string& file) {
   CHECK(alone.launches == request["launches"]);
   CHECK(alone.utilization.busy * alone.makespan.value ==
         Approx(covered_time(request["kernels"])).epsilon(0.02).scale(0));
-  CHECK(alone.makespan.value == Approx(request["span_s"]).epsilon(0.02).scale(0));
+  CHECK(alone.makespan.value == Approx(request["span_s"]).epsilon(0.001).scale(0));
 
   Scratch scratch;
   const std::string imported = scratch.path("imported.yaml");
