@@ -15,6 +15,7 @@ constexpr double most_overhead = 0.8;
 /// A latency this far below the longest service changes no result, and keeps every speed finite.
 constexpr double least_latency = 1e-13;
 
+/// Of its duration, what a kernel that was measured at or above a peak spends on its work.
 constexpr double nearly_full = 0.99;
 
 /// What a block does, in terms that hold on any device.

@@ -88,6 +88,7 @@ TEST_CASE("Measurements belong to the GPU and the clock that the profile records
                     "sm__throughput.avg.pct_of_peak_sustained_elapsed,dram__bytes.sum\n,,,,,us,Mhz,%,byte\n0,f,108,128,"
                     "NVIDIA A100,102,705,50,0\n");
   CHECK(us(run("tenants: [{profile: " + file + "}]").makespan) == exactly(102));
+  CHECK(us(run("tenants: [{profile: " + file + "}]", {"device.sms=108"}).makespan) == exactly(102));
   CHECK(us(run("{device: a100, tenants: [{profile: " + file + "}]}").makespan) == exactly(52));
   CHECK(us(run("{device: a100, tenants: [{profile: " + file + ", measured_on: a100}]}").makespan) == exactly(102));
 }

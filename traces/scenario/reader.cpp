@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "models/partitions.hpp"
+#include "models/presets.hpp"
 
 namespace roofshare {
 namespace {
@@ -45,7 +46,11 @@ const Scenario& ScenarioReader::read(const NodePtr& root) {
     NodePtr complete = device;
     if (device && lacks_base(*device)) {
       Node based = *device;
-      based.set("base", scalar_node(default_device(*root).name, device->origin));
+      const Device recorded = default_device(*root);
+      based.set("base", scalar_node(recorded.name, device->origin));
+      if (!based.find("clock") && recorded.clock != find_preset(recorded.name)->clock) {
+        based.set("clock", scalar_node(fmt::format("{}Hz", recorded.clock.value), device->origin));
+      }
       complete = std::make_shared<const Node>(std::move(based));
     }
     scenario_.device = device ? read_device({*complete, "device"}) : default_device(*root);
