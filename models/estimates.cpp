@@ -19,7 +19,7 @@ KernelFamily family_of(std::string_view name) {
   // The types of its parameters say nothing of its work.
   const std::string text = lower(without_signature(name));
   const auto named = [&text](std::initializer_list<std::string_view> parts) {
-    return std::ranges::any_of(parts, [&text](std::string_view part) { return text.find(part) != std::string::npos; });
+    return std::ranges::any_of(parts, [&text](std::string_view part) { return holds(text, part); });
   };
   if (named({"gemv", "gemmsn", "mul_mat_vec"})) return KernelFamily::matrix_vector;
   // AMD's libraries name a product's matrix instruction after "_MI".

@@ -186,7 +186,7 @@ const Device* find_preset(std::string_view name) {
 
 const Device* preset_for_product(std::string_view product) {
   for (const auto& [part, preset] : products) {
-    if (lower(product).find(lower(part)) != std::string::npos) return find_preset(preset);
+    if (holds(lower(product), lower(part))) return find_preset(preset);
   }
   return nullptr;
 }

@@ -18,8 +18,9 @@ void declare_profile_options(options::options_description& description) {
 
 Profile named_profile(const Call& call, Notes& notes) {
   const std::string& operand = call.operands.front();
-  const BundledProgram* program = names_workload(operand) ? find_program(operand) : nullptr;
-  if (names_workload(operand) && program == nullptr) {
+  const bool built_in = names_workload(operand);
+  const BundledProgram* program = built_in ? find_program(operand) : nullptr;
+  if (built_in && program == nullptr) {
     throw InputError(
         fmt::format("'{}' is made from its parameters, and has no profile; 'roofshare run' takes it", operand));
   }

@@ -36,9 +36,7 @@ std::optional<std::string> declared_version(std::string_view text) {
   return std::nullopt;
 }
 
-double picoseconds(const std::optional<Value>& time) {
-  return time ? std::rint(time->time(Zero::allowed).value * 1e12) : 0;
-}
+Seconds time_or_zero(const std::optional<Value>& time) { return time ? time->time(Zero::allowed) : Seconds{}; }
 
 Counters read_counters(const Value& value) {
   const Fields fields(value, counter_keys);
@@ -136,11 +134,10 @@ class Reader {
     if (const auto blocks = fields["blocks"]) blocks->fail("this key goes with 'kernel'");
     const double bytes = size.quantity(Dimension::bytes, Zero::allowed);
     if (bytes > most_copied_bytes) size.out_of_range("at most 1PB");
-    const auto direction = fields["direction"];
-    return {.duration = Seconds{picoseconds(fields["duration"]) / 1e12},
+    return {.duration = time_or_zero(fields["duration"]),
             .size = std::llrint(bytes),
             .name = builder_.name("copy"),
-            .copy = static_cast<Direction>(direction ? direction->choice(direction_names) : 0)};
+            .copy = read_direction(fields)};
   }
 
   void read_step(const Value& value) {
@@ -159,13 +156,13 @@ class Reader {
     if (const auto sync = fields["after_sync"]) event.after_sync = sync->flag();
     if (const auto after = fields["after"]) link(*after);
 
-    const double gap = picoseconds(fields["gap"]) - picoseconds(fields["overlap"]);
+    const double gap = picoseconds(time_or_zero(fields["gap"])) - picoseconds(time_or_zero(fields["overlap"]));
     const auto repeat = fields["repeat"];
     std::deque<ProfileEvent>& events = builder_.profile().events;
     for (auto left = repeat ? repeat->integer(1, static_cast<std::int64_t>(max_profile_events - events.size())) : 1;
          left > 0; --left) {
       start_ = std::max(start_, end_ + gap);
-      end_ = std::max(end_, start_ + std::rint(event.duration.value * 1e12));
+      end_ = std::max(end_, start_ + picoseconds(event.duration));
       builder_.add(event, 0);
       events.back().start = Seconds{start_ / 1e12};
     }

@@ -26,7 +26,6 @@ std::string in_quotes(const std::string& text) {
   return emitter.c_str();
 }
 
-double picoseconds(Seconds time) { return std::rint(time.value * 1e12); }
 std::string percent(double share) { return fmt::format("{}%", std::rint(share * 1e6) / 1e4); }
 std::string whole(double amount) {
   return amount < 1e15 ? fmt::to_string(std::llrint(amount)) : fmt::to_string(amount);

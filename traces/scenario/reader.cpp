@@ -46,7 +46,7 @@ const Scenario& ScenarioReader::read(const NodePtr& root) {
     NodePtr complete = device;
     if (device && lacks_base(*device)) {
       Node based = *device;
-      const Device recorded = default_device(*root);
+      const Device& recorded = default_device(*root);
       based.set("base", scalar_node(recorded.name, device->origin));
       if (!based.find("clock") && recorded.clock != find_preset(recorded.name)->clock) {
         based.set("clock", scalar_node(fmt::format("{}Hz", recorded.clock.value), device->origin));
@@ -93,6 +93,7 @@ Tenant ScenarioReader::read_tenant(const Node& node, TenantSource& source) {
   const Fields fields({node, "tenant"}, tenant_keys);
   const auto find = [&node](std::string_view key) -> const NodePtr& { return node.find(key); };
   if (!source.work.steps || !std::ranges::equal(source.work_nodes, work_keys, {}, {}, find)) {
+    default_device_.reset();
     const auto home = [this] {
       return home_node_ ? read_device({*home_node_, "device"}) : recorded_device(*first_root_);
     };
@@ -147,10 +148,10 @@ std::optional<Device> ScenarioReader::recorded_device(const Node& root) {
   return std::nullopt;
 }
 
-Device ScenarioReader::default_device(const Node& root) {
-  for (const Node* version : {&root, first_root_.get()}) {
-    if (const std::optional<Device> recorded = recorded_device(*version)) return *recorded;
-  }
+const Device& ScenarioReader::default_device(const Node& root) {
+  if (!default_device_) default_device_ = recorded_device(root);
+  if (!default_device_) default_device_ = recorded_device(*first_root_);
+  if (default_device_) return *default_device_;
   throw InputError(root.origin,
                    "'device' is missing; name one in the file or with --device ('roofshare list devices' shows them)");
 }

@@ -31,11 +31,12 @@ class ScenarioReader {
   void read_tenants(const Value& list);
   Tenant read_tenant(const Node& node, TenantSource& source);
   std::optional<Device> recorded_device(const Node& root);
-  Device default_device(const Node& root);
+  const Device& default_device(const Node& root);
 
   NodePtr first_root_;
   NodePtr home_node_;  ///< The device that measurements belong to unless they say otherwise.
   Scenario scenario_;
+  std::optional<Device> default_device_;  ///< Finding it scans a profile, so it is kept until some work changes.
   NodePtr device_node_;
   NodePtr policy_node_;
   std::vector<TenantSource> tenant_sources_;

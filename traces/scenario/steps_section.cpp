@@ -73,9 +73,7 @@ Step read_step(const Node& node, const Places& earlier) {
     step.action = LaunchGap{gap->time(Zero::allowed)};
   } else if (const auto size = fields["copy"]) {
     allow_only(value, "copy", {"copy", "direction", "after"});
-    const auto direction = fields["direction"];
-    step.action = Copy{Bytes{size->quantity(Dimension::bytes)},
-                       static_cast<Direction>(direction ? direction->choice(direction_names) : 0)};
+    step.action = Copy{Bytes{size->quantity(Dimension::bytes)}, read_direction(fields)};
   } else {
     if (const auto direction = fields["direction"]) direction->fail("this key goes with 'copy'");
     step.action = read_kernel(value, fields);

@@ -34,7 +34,7 @@ Job read_job(const Value& value) {
     job.launches = launches->count();
     constexpr Seconds shortest_kernel = 1.0_us;
     const double most = std::max(1.0, std::floor(job.time * job.busy / shortest_kernel));
-    if (launches->count() > most) {
+    if (static_cast<double>(*job.launches) > most) {
       launches->out_of_range(fmt::format("at most {}, since no kernel takes less than 1us", most));
     }
   }
@@ -69,6 +69,16 @@ bool is_measured(const Step& step) {
 Device home_device(const WorkReader::Home& home, const Origin& tenant) {
   if (const std::optional<Device> device = home.device()) return *device;
   throw InputError(tenant, "say which GPU these times were measured on, with --device or 'measured_on'");
+}
+
+/// For times that come with no profile.
+std::shared_ptr<const Device> assumed_device(const WorkReader::Home& home, const Origin& tenant, Notes& notes) {
+  auto device = std::make_shared<const Device>(home_device(home, tenant));
+  if (!home.is_stated) {
+    notes.add(fmt::format("times that name no GPU are taken as measured on {}, unless 'measured_on' says otherwise",
+                          device->name));
+  }
+  return device;
 }
 
 Device device_of_profile(const Profile& profile, const RecordedGpu& gpu, const WorkReader::Home& home,
@@ -118,54 +128,46 @@ Work WorkReader::read(const Value& tenant, const Fields& fields, const Home& hom
   if (const auto device = fields["measured_on"]) {
     work.measured_on = std::make_shared<const Device>(read_device(*device));
   }
-  const auto measured_on = [&work](const auto& otherwise) -> const Device& {
-    if (!work.measured_on) work.measured_on = std::make_shared<const Device>(otherwise());
-    return *work.measured_on;
-  };
-  const auto at_home = [&] {
-    Device device = home_device(home, origin);
-    if (!home.is_stated) {
-      notes.add(fmt::format("times that name no GPU are taken as measured on {}, unless 'measured_on' says otherwise",
-                            device.name));
-    }
-    return device;
-  };
 
   Workload steps;
-  if (const Profile* profile = profile_for(fields, notes)) {
+  if (const Profile* profile = profile_for(kind, fields, notes)) {
     Excerpt excerpt = select(*profile, read_selection(fields, origin), notes);
     check_complete(*profile, excerpt);
     if (kind.key == "workload" && !wants_copies(fields)) {
       std::erase_if(excerpt.events, [profile](std::uint32_t place) { return profile->events[place].copy.has_value(); });
     }
+    if (!work.measured_on) {
+      work.measured_on =
+          std::make_shared<const Device>(device_of_profile(*profile, profile->gpus[excerpt.gpu], home, origin, notes));
+    }
     const auto latency = fields["solo_latency"];
-    steps = replay(*profile, excerpt, measured_on([&] {
-      return device_of_profile(*profile, profile->gpus[excerpt.gpu], home, origin, notes);
-    }),
-                   latency ? std::optional(latency->time()) : std::nullopt, origin, notes);
+    steps = replay(*profile, excerpt, *work.measured_on, latency ? std::optional(latency->time()) : std::nullopt,
+                   origin, notes);
     work.memory = profile->memory;
   } else if (kind.key == "workload") {
     Generated made = read_generated(*workload_mapping(kind), wants_copies(fields));
     steps = std::move(made.steps);
     work.memory = made.memory;
   } else if (kind.key == "job") {
-    steps = steps_of_job(kind, measured_on(at_home), notes);
+    if (!work.measured_on) work.measured_on = assumed_device(home, origin, notes);
+    steps = steps_of_job(kind, *work.measured_on, notes);
   } else {
     steps = read_steps(kind);
-    if (std::ranges::any_of(steps, is_measured)) measured_on(at_home);
+    if (!work.measured_on && std::ranges::any_of(steps, is_measured)) {
+      work.measured_on = assumed_device(home, origin, notes);
+    }
   }
   work.steps = std::make_shared<const Workload>(std::move(steps));
   return work;
 }
 
 std::optional<Device> WorkReader::recorded_device(const Fields& fields, Notes& notes) {
-  const Profile* profile = profile_for(fields, notes);
+  const Profile* profile = profile_for(kind_of_work(fields), fields, notes);
   if (profile == nullptr) return std::nullopt;
   return likely_device(profile->gpus[choose_gpu(*profile, read_selection(fields, {}))]);
 }
 
-const Profile* WorkReader::profile_for(const Fields& fields, Notes& notes) {
-  const Value kind = kind_of_work(fields);
+const Profile* WorkReader::profile_for(const Value& kind, const Fields& fields, Notes& notes) {
   if (kind.key == "workload") {
     const NodePtr mapping = workload_mapping(kind);
     const BundledProgram* program = find_program(Value{*mapping->find("name"), "workload"}.text());

@@ -38,7 +38,7 @@ class WorkReader {
 
  private:
   /// Null for work of another kind.
-  const Profile* profile_for(const Fields& fields, Notes& notes);
+  const Profile* profile_for(const Value& kind, const Fields& fields, Notes& notes);
 
   std::map<std::pair<std::filesystem::path, std::filesystem::path>, Profile> profiles_;  ///< With their metrics.
   std::map<std::string_view, Profile> programs_;

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "models/kernel.hpp"
+#include "sim/workload.hpp"
 #include "traces/text/fields.hpp"
 
-// What scenarios and workload files say of a kernel in the same words.
+// What scenarios and workload files say of a kernel or a copy in the same words.
 namespace roofshare {
 
 /// The keys `threads`, `registers` and `shared_memory`.
@@ -16,6 +16,12 @@ inline BlockShape read_shape(const Fields& fields) {
     shape.shared_memory = static_cast<int>(bytes);
   }
   return shape;
+}
+
+/// The key `direction`.
+inline Direction read_direction(const Fields& fields) {
+  const auto direction = fields["direction"];
+  return direction ? static_cast<Direction>(direction->choice(direction_names)) : Direction::to_device;
 }
 
 /// A mapping from the names of the first `count` resources to quantities. Those left out keep their value. Where

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/split.hpp>
+#include <span>
 
 #include "models/words.hpp"
 #include "traces/profiles/importers/trace_rows.hpp"

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <set>
 
+#include "models/words.hpp"
 #include "traces/profiles/importers/host_calls.hpp"
 #include "traces/profiles/importers/importers.hpp"
 #include "traces/text/database.hpp"
@@ -83,12 +85,11 @@ class Reader {
 
   /// From the seven columns that every event's row starts with.
   void add(const Row& row, ProfileEvent event) {
-    event.duration = Seconds{
-        static_cast<double>(checked(row, 1, checked(row, 0, INT64_MIN / 2, INT64_MAX / 2), INT64_MAX / 2) - row[0]) /
-        1e9};
+    const std::int64_t start = checked(row, 0, INT64_MIN / 2, INT64_MAX / 2);
+    event.duration = seconds_of(checked(row, 1, start, INT64_MAX / 2) - start);
     event.call = static_cast<std::uint32_t>(row[2]);
     event.stream = stream_of(row, 3);
-    builder_.add(event, row[0]);
+    builder_.add(event, start);
   }
 
   void read_kernels() {
@@ -135,13 +136,12 @@ class Reader {
 
   void read_host() {
     // The numbers of the kinds of synchronisation differ between versions, and the names of the calls do not.
-    std::map<ProcessAndNumber, bool> stream_waits;
+    std::set<ProcessAndNumber> stream_waits;
     database_.each("CUPTI_ACTIVITY_KIND_RUNTIME", {"start", "end", "globalTid", "correlationId", "nameId"},
                    [&](const Row& row) {
                      const std::string& function = strings_[row[4]];
                      host_.add_call(function, process_of(row[2]), static_cast<std::uint32_t>(row[3]), row[0], row[1]);
-                     if (function.find("StreamWaitEvent") != std::string::npos)
-                       stream_waits[{process_of(row[2]), row[3]}] = true;
+                     if (holds(function, "StreamWaitEvent")) stream_waits.emplace(process_of(row[2]), row[3]);
                    });
     // Of each CUDA event: the stream on which each call recorded it.
     std::map<ProcessAndNumber, std::map<std::int64_t, std::uint32_t>> recordings;

@@ -97,7 +97,8 @@ class Reader {
     } else if (!has(Record::duration) || text(Record::duration).starts_with('-')) {
       // The host was still in this call when the profiler stopped.
     } else if (is({"cuda_runtime", "runtime", "cuda_driver"})) {
-      host_.add_call(name, 0, call(), start(), start() + duration());
+      const Timestamp begin = start();
+      host_.add_call(name, 0, call(), begin, begin + duration());
       if (name == "hipExtModuleLaunchKernel" || name == "hipHccModuleLaunchKernel") {
         calls_by_work_items_.push_back(call());
       }
@@ -128,8 +129,9 @@ class Reader {
     event.call = call();
     event.line = record_->line;
     // The profiler dates an event whose time it has lost at zero, years before the rest.
-    const bool lost = start() == 0 && event.duration == Seconds{};
-    if (!lost) builder_.add(event, start());
+    const Timestamp begin = start();
+    const bool lost = begin == 0 && event.duration == Seconds{};
+    if (!lost) builder_.add(event, begin);
   }
 
   /// Two of HIP's calls take a grid in work-items, which the profiler copies to the kernel. A version that divides it

@@ -179,7 +179,7 @@ Readings MetricColumns::read(Table& table) const {
   Readings readings;
   for (const auto& [column, metric] : columns_) {
     // In some titles, what is in brackets is no unit.
-    const bool is_unit = factor_of(table, column->unit) || !column->title.ends_with(column->unit + ")");
+    const bool is_unit = !column->title.ends_with(column->unit + ")") || factor_of(table, column->unit);
     readings.add(*metric, table, *column, is_unit ? std::string_view(column->unit) : "");
   }
   return readings;

@@ -60,9 +60,15 @@ class RowReader {
     return size;
   }
 
+  std::int64_t volume(const std::array<const Column*, 3>& sides, double most) {
+    std::int64_t product = 1;
+    for (const Column* side : sides) product *= table_.count(*side, 1, most / static_cast<double>(product));
+    return product;
+  }
+
   void read_shape(ProfileEvent& event) {
-    event.size = volume(table_, grid_, max_blocks);
-    event.threads = static_cast<int>(volume(table_, block_, most_threads));
+    event.size = volume(grid_, max_blocks);
+    event.threads = static_cast<int>(volume(block_, most_threads));
     if (!table_.text(registers_).empty()) {
       event.registers = static_cast<std::int16_t>(table_.count(*registers_, 0, most_registers));
     }
@@ -104,12 +110,6 @@ Profile read_trace_rows(Table& table, const TraceTitles& titles, ProfileBuilder 
 const Column& required(const Table& table, std::string_view title, const Profile& profile) {
   if (const Column* column = table.find(column_name(title))) return *column;
   throw InputError(table.origin(), fmt::format("there is no '{}' column. {}", title, profile.advice));
-}
-
-std::int64_t volume(Table& table, std::span<const Column* const> sides, double most) {
-  std::int64_t product = 1;
-  for (const Column* side : sides) product *= table.count(*side, 1, most / static_cast<double>(product));
-  return product;
 }
 
 Timestamp time_in(Table& table, const Column& column, std::string_view usual_unit, const Profile& profile) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "traces/profiles/importers/readings.hpp"
 
 namespace roofshare::importers {
@@ -22,9 +20,6 @@ Profile read_trace_rows(Table& table, const TraceTitles& titles, ProfileBuilder 
 
 /// The column with this title. If there is none, throws an InputError with the profile's advice.
 const Column& required(const Table& table, std::string_view title, const Profile& profile);
-
-/// The product of a row's counts in these columns.
-std::int64_t volume(Table& table, std::span<const Column* const> sides, double most);
 
 /// A time that must be there. Throws an InputError if a spreadsheet has rounded it to no use.
 Timestamp time_in(Table& table, const Column& column, std::string_view usual_unit, const Profile& profile);
