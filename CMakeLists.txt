@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
-project(roofshare VERSION 0.2.0 DESCRIPTION "A discrete-event analytical simulator of GPU multitasking" LANGUAGES CXX)
+project(roofshare VERSION 0.3.0 DESCRIPTION "A discrete-event analytical simulator of GPU multitasking" LANGUAGES CXX)
 
 option(ROOFSHARE_TESTS "Offer the tests and the benchmark, as the targets 'checks' and 'benchmark'" ${PROJECT_IS_TOP_LEVEL})
+option(ROOFSHARE_PROBES "Build roofshare-probe where nvcc is found" ${PROJECT_IS_TOP_LEVEL})
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -22,11 +23,11 @@ find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 
 # No fused multiply-add: results are then the same bytes whichever way the compiler inlines.
-add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers -ffp-contract=off)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-missing-field-initializers;-ffp-contract=off>")
 
 # Shared, so that each policy's file registers itself without being named anywhere.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS models/*.cpp sim/*.cpp traces/*.cpp)
-file(GLOB experiment_sources CONFIGURE_DEPENDS experiments/*.cpp)
+file(GLOB experiment_sources CONFIGURE_DEPENDS experiments/*.cpp experiments/accuracy/*.cpp)
 include(cmake/programs.cmake)
 add_library(roofshare SHARED ${library_sources} ${experiment_sources} ${programs_source})
 add_library(roofshare::roofshare ALIAS roofshare)
@@ -53,6 +54,10 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 set_target_properties(roofshare_command PROPERTIES OUTPUT_NAME roofshare INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 
 include(cmake/install.cmake)
+
+if(ROOFSHARE_PROBES)
+  add_subdirectory(experiments/probes)
+endif()
 
 if(ROOFSHARE_TESTS)
   enable_testing()

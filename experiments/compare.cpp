@@ -41,13 +41,46 @@ bool more_is_better(std::string_view path) {
   return path.starts_with("utilization.") || std::ranges::count(gains, name) > 0;
 }
 
+std::ptrdiff_t targets_missed(const Comparison& comparison, const Comparison::Entry& entry) {
+  return comparison.targets_first
+             ? std::ranges::count(entry.result.tenants, std::optional(false), &TenantResult::target_met)
+             : 0;
+}
+
+/// Whether every tenant that misses a target would meet it if it were faster by `error`, but for `allowed` of them.
+bool nearly_meets_targets(const Comparison::Entry& entry, double error, std::ptrdiff_t allowed) {
+  for (std::size_t i = 0; i < entry.result.tenants.size(); ++i) {
+    const TenantResult& tenant = entry.result.tenants[i];
+    bool far_off = tenant.starved && tenant.target_met.has_value();
+    for (std::size_t statistic = 0; statistic < latency_statistics.size(); ++statistic) {
+      far_off |=
+          tenant.latency.at(statistic) > entry.scenario.tenants[i].target.at(statistic).value_or(never) * (1 + error);
+    }
+    allowed -= far_off ? 1 : 0;
+  }
+  return allowed >= 0;
+}
+
+void mark_close_calls(Comparison& comparison, const Node& tenants) {
+  for (Comparison::Entry& entry : comparison.ranked) {
+    entry.model_error = known_error(tenants, entry.scenario, entry.result);
+  }
+  const Comparison::Entry& best = comparison.ranked.front();
+  for (Comparison::Entry& entry : std::span(comparison.ranked).subspan(1)) {
+    const double error = std::max(entry.model_error.error, best.model_error.error);
+    const double behind = more_is_better(comparison.ranked_by) ? best.score - entry.score : entry.score - best.score;
+    entry.close_to_best =
+        error > 0 && behind <= error * best.score &&
+        (!comparison.targets_first || nearly_meets_targets(entry, error, targets_missed(comparison, best)));
+  }
+}
+
 void rank(Comparison& comparison) {
   const double sign = more_is_better(comparison.ranked_by) ? -1 : 1;
   for (Comparison::Entry& entry : comparison.ranked) entry.score = score(entry, comparison.ranked_by);
   std::ranges::stable_sort(comparison.ranked, {}, [&](const Comparison::Entry& entry) {
-    const auto missed = std::ranges::count(entry.result.tenants, std::optional(false), &TenantResult::target_met);
     // As a float, so that rounding errors break no tie.
-    return std::pair(comparison.targets_first ? missed : 0,
+    return std::pair(targets_missed(comparison, entry),
                      static_cast<float>(std::isnan(entry.score) ? never.value : sign * entry.score));
   });
 }
@@ -95,6 +128,7 @@ Comparison compare(const ScenarioDocument& document, ScenarioReader& reader, con
                                return tenant.target_met.has_value();
                              });
   rank(comparison);
+  mark_close_calls(comparison, *document.root->find("tenants"));
   return comparison;
 }
 

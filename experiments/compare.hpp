@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "experiments/accuracy/known_errors.hpp"
 #include "sim/result.hpp"
 #include "traces/scenario/reader.hpp"
 
@@ -14,6 +15,8 @@ struct Comparison {
     Scenario scenario;
     Result result;
     double score = 0;  ///< The value of `ranked_by`.
+    KnownError model_error{};
+    bool close_to_best = false;  ///< It is not the best, but is nearer to it than the larger of their errors.
   };
   struct Skipped {
     std::string label;
@@ -22,6 +25,7 @@ struct Comparison {
 
   std::string ranked_by;
   bool targets_first = false;
+
   std::vector<Entry> ranked;  ///< Best first. Ties keep the order asked for.
   std::vector<Skipped> skipped;
 };

@@ -12,6 +12,18 @@ double time_before_sm_waits(const Resident& resident, const Eigen::Vector2d& mem
   return resident.demand->latency + memory_service(resident).dot(memory_price) * resident.demand->per_warp;
 }
 
+/// If an SM is busy for a part p of the time, a block takes latency / (1 - crowding p). The blocks' speeds in turn set
+/// p, and solving for it gives the first form below. The second holds once p reaches 1.
+void crowd(std::span<Resident> residents) {
+  double offered = 0;
+  for (const Resident& resident : residents)
+    offered += resident.blocks * resident.demand->busiest_service() / resident.demand->latency;
+  for (Resident& resident : residents) {
+    const double crowding = resident.demand->crowding;
+    resident.crowded_latency = resident.demand->latency * std::min(1 + crowding * offered, 1 / (1 - crowding));
+  }
+}
+
 }  // namespace
 
 std::size_t Mix::add_group(int sms) {
@@ -24,6 +36,7 @@ std::size_t Mix::add_group(int sms) {
     groups_.back().sms += sms;
   } else {
     groups_.push_back({sms, first, added.size()});
+    if (added.size() > 1) crowd(added);
   }
   return groups_.back().first;
 }
@@ -33,12 +46,13 @@ Eigen::Vector2d Mix::run_at(const Eigen::Vector2d& memory_price) {
   for (const Group& group : groups_) {
     if (group.count == 1) {
       Resident& only = residents_[group.first];
-      only.block_time =
-          std::max(time_before_sm_waits(only, memory_price), only.blocks * only.demand->busiest_service());
+      only.block_time = std::max(time_before_sm_waits(only, memory_price), only.demand->time_on_sm(only.blocks));
       load += memory_service(only) * (group.sms * only.blocks / only.block_time);
       continue;
     }
-    for (Resident& resident : residents_of(group)) resident.block_time = time_before_sm_waits(resident, memory_price);
+    for (Resident& resident : residents_of(group)) {
+      resident.block_time = std::max(time_before_sm_waits(resident, memory_price), resident.crowded_latency);
+    }
     share_sm(residents_of(group));
     for (const Resident& resident : residents_of(group)) {
       load += memory_service(resident) * (group.sms * resident.blocks / resident.block_time);

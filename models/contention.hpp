@@ -15,7 +15,14 @@ struct BlockDemand {
   double per_warp = 1;                             ///< 1 / its warps, which are its weight where it does queue.
   Resource::Index busiest_unit = Resource::issue;  ///< The largest of the per-SM entries of `service`.
 
+  double crowding = 0;  ///< Below 1. The part of the work on its SM that a block waits for while no unit is full.
+
   [[nodiscard]] double busiest_service() const { return service[busiest_unit]; }
+  /// Its time among this many of its kind on an SM, if memory keeps up.
+  [[nodiscard]] double time_on_sm(int blocks) const {
+    const double work = blocks * busiest_service();
+    return std::max(latency + crowding * work, work);
+  }
 };
 
 /// The blocks of one kernel on each SM of a group.
@@ -25,6 +32,7 @@ struct Resident {
   /// Set by the solver: how long a block takes at today's speed, and where it queues longest, if anywhere.
   double block_time = 0;
   Resource::Index bottleneck = Resource::issue;
+  double crowded_latency = 0;  ///< Set where kernels share an SM.
 };
 
 /// The blocks resident on a device, or on a part of it with its own memory, and the speeds at which they run.
@@ -68,8 +76,7 @@ class Mix {
 
 /// The block time of `blocks_per_sm` blocks on an SM with no other kernel about, when the kernel has `blocks` in all.
 inline double block_time_alone(const BlockDemand& demand, int blocks_per_sm, double blocks, double memory_share) {
-  return std::max({demand.latency, blocks_per_sm * demand.busiest_service(),
-                   blocks * demand.service.tail<2>().maxCoeff() / memory_share});
+  return std::max(demand.time_on_sm(blocks_per_sm), blocks * demand.service.tail<2>().maxCoeff() / memory_share);
 }
 
 }  // namespace roofshare

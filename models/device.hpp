@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "models/calibration.hpp"
 #include "models/resources.hpp"
 #include "models/units.hpp"
 
@@ -43,23 +44,9 @@ struct Sharing {
   bool operator==(const Sharing&) const = default;
 };
 
-/// What separates a real GPU from its rooflines. The defaults are the `ideal` model: nothing does.
-struct Calibration {
-  double compute_efficiency = 1;  ///< The part of a compute peak that a kernel can reach.
-  double dram_efficiency = 1;
-  double warps_to_saturate = 0;  ///< Warps needed to keep a compute unit of an SM busy.
-  double l2_latency_cycles = 0;
-  double dram_latency_cycles = 0;
-  Seconds launch_latency{};   ///< From the head of a stream to the dispatch queue.
-  Seconds kernel_overhead{};  ///< The part of a kernel's duration that scales with nothing.
-  Seconds switch_cost{};      ///< Of passing the GPU to another process.
-  Seconds idle_timeout{};     ///< How long an idle process keeps its time slice.
-
-  bool operator==(const Calibration&) const = default;
-};
-
 struct Device {
   std::string name;
+  std::string_view preset{};  ///< The one that it is, or is built on.
   int sms = 0;
   Hertz clock{};
   ResourceVector peak = resources();  ///< Work a second, summed over all SMs; zero for a unit that it lacks.

@@ -45,13 +45,13 @@ void pass_traffic_through(ResourceVector& utilization, const Device& device) {
   utilization[R::sm_port] = utilization[R::l2] * peak[R::l2] / peak[R::sm_port];
 }
 
-// The proportions are judgements about each kind of kernel, and are not fitted to measurements.
+// The proportions are judgements about each kind of kernel, and `calibrate` does not change them.
 DemandEstimate estimate_demand(const Kernel& kernel, const Device& device) {
   const auto& measured = std::get<MeasuredWork>(kernel.work);
   const KernelFamily family = measured.family ? *measured.family : family_of(kernel.name);
-  const auto estimate = [&device](std::string_view kind, ResourceVector utilization) {
+  const auto estimate = [&device](std::string_view kind, ResourceVector utilization, bool lives_in_l2 = false) {
     pass_traffic_through(utilization, device);
-    return DemandEstimate{kind, utilization};
+    return DemandEstimate{kind, utilization, lives_in_l2};
   };
 
   if (family == KernelFamily::matrix_vector) {
@@ -75,7 +75,8 @@ DemandEstimate estimate_demand(const Kernel& kernel, const Device& device) {
     return estimate("streaming", resources({{R::issue, 0.5}, {R::fp32, 0.1}, {R::load_store, 0.3}, {R::dram, 0.9}}));
   }
   return estimate("streaming-in-l2",
-                  resources({{R::issue, 0.7}, {R::fp32, 0.1}, {R::load_store, 0.4}, {R::l2, 0.6}, {R::dram, 0.3}}));
+                  resources({{R::issue, 0.7}, {R::fp32, 0.1}, {R::load_store, 0.4}, {R::l2, 0.9}, {R::dram, 0.25}}),
+                  true);
 }
 
 }  // namespace roofshare

@@ -16,6 +16,7 @@ struct DemandEstimate {
   /// The parts of each peak that it would use on a device filled with it. Only their proportions matter: the measured
   /// duration sets the scale.
   ResourceVector utilization = resources();
+  bool lives_in_l2 = false;  ///< Its traffic would go to DRAM if L2 were smaller.
 };
 
 /// From a measured kernel's name, grid and duration on `device`.

@@ -18,10 +18,28 @@ constexpr double least_latency = 1e-13;
 /// Of its duration, what a kernel that was measured at or above a peak spends on its work.
 constexpr double nearly_full = 0.99;
 
+/// From this part of DRAM's peak on, a kernel is taken to draw all that its pattern of access allows. Nsight Compute
+/// calls one latency-bound below 60%, and bandwidth-bound above 80%.
+constexpr double bandwidth_bound = 0.75;
+
+/// A plain thread has this many registers, and keeps about two floats in flight.
+constexpr double plain_registers = 32;
+constexpr double plain_bytes_in_flight = 8;
+/// An SM has this many, each with its own part of every compute unit, and a warp stays with one.
+constexpr double schedulers = 4;
+/// A streaming kernel touches each of its bytes about twice: it writes what the next one reads.
+constexpr double touches_of_a_byte = 2;
+
 /// What a block does, in terms that hold on any device.
 struct BlockWork {
   ResourceVector amount = resources();
   double latency_cycles = 0;
+  Seconds dram_latency{};   ///< The rest of its latency, which the SMs' clock does not change.
+  double dram_penalty = 1;  ///< How much longer DRAM takes over its bytes than over a perfect stream.
+
+  [[nodiscard]] BlockWork with_latency_times(double factor) const {
+    return {amount, latency_cycles * factor, dram_latency * factor, dram_penalty};
+  }
 };
 
 /// One kernel on one device.
@@ -30,6 +48,7 @@ class Target {
   Target(const Kernel& kernel, const Device& device, Model model)
       : kernel_(kernel),
         device_(device),
+        model_(model),
         constants_(calibration_of(device, model)),
         fit_(occupancy(device.sm, kernel.shape)) {
     if (fit_.blocks_per_sm == 0) {
@@ -44,9 +63,9 @@ class Target {
     ResourceVector rate = device_.peak;
     rate.head<Resource::per_sm_count>() /= device_.sms;
     rate.head<Resource::compute_count>() *= constants_.compute_efficiency;
-    rate[Resource::dram] *= constants_.dram_efficiency;
+    rate[Resource::dram] *= constants_.dram_efficiency / work.dram_penalty;
 
-    BlockDemand demand{.per_warp = 1.0 / fit_.block.warps};
+    BlockDemand demand{.per_warp = 1.0 / fit_.block.warps, .crowding = constants_.crowding};
     for (int resource = 0; resource < Resource::count; ++resource) {
       if (work.amount[resource] == 0) continue;
       require_unit(resource);
@@ -55,22 +74,23 @@ class Target {
     int busiest = 0;
     demand.service.head<Resource::per_sm_count>().maxCoeff(&busiest);
     demand.busiest_unit = static_cast<Resource::Index>(busiest);
-    demand.latency = std::max(work.latency_cycles / device_.clock.value, least_latency * demand.service.maxCoeff());
+    demand.latency = std::max(latency_of(work), least_latency * demand.service.maxCoeff());
     return demand;
   }
 
   /// Adds the time that a block's warps need however idle the GPU is: too few cannot fill a pipeline, and by
-  /// Little's law they move only the bytes that they keep in flight in each round trip to memory.
+  /// Little's law they move only the bytes that they keep in flight in each round trip to memory. Both go by the
+  /// registers that it holds, since each independent operation needs one for its result.
   [[nodiscard]] BlockWork with_natural_latency(const ResourceVector& amount) const {
-    const BlockDemand alone = demand({amount});
-    const double compute = alone.service.head<Resource::compute_count>().maxCoeff() * device_.clock.value *
-                           constants_.warps_to_saturate / fit_.block.warps;
-    // A load in flight needs a register to land in; about one register in sixteen serves for that.
-    const double in_flight = fit_.block.warps * device_.sm.warp_size * std::max(kernel_.shape.registers, 32) / 4.0;
-    const double l2_hits = std::max(0.0, amount[Resource::l2] - amount[Resource::dram]);
-    const double memory =
-        l2_hits * constants_.l2_latency_cycles + amount[Resource::dram] * constants_.dram_latency_cycles;
-    return {amount, compute + memory / in_flight};
+    if (model_ == Model::ideal) return {amount};
+    const double plain_warps = fit_.block.warps * std::clamp(kernel_.shape.registers / plain_registers, 1.0, 8.0);
+    const ResourceVector cycles = demand({amount}).service * device_.clock.value;
+    const double compute = std::max(cycles[Resource::issue] * constants_.warps_to_saturate / plain_warps,
+                                    cycles.head<Resource::compute_count>().maxCoeff() * schedulers / fit_.block.warps);
+    const double in_flight = plain_warps * device_.sm.warp_size * plain_bytes_in_flight;
+    return {amount,
+            compute + std::max(amount[Resource::l2], amount[Resource::dram]) / in_flight * constants_.l2_latency_cycles,
+            amount[Resource::dram] / in_flight * constants_.dram_latency};
   }
 
   [[nodiscard]] Seconds time_alone(const BlockWork& work) const {
@@ -78,35 +98,62 @@ class Target {
   }
 
   /// The work of a block, if the whole kernel takes `time` on this device.
-  [[nodiscard]] BlockWork fit_to(const MeasuredWork& measured, Seconds time) const {
-    const ResourceVector utilization =
-        measured.utilization ? *measured.utilization : estimate_demand(kernel_, device_).utilization;
+  [[nodiscard]] BlockWork fit_to(const MeasuredWork& measured, const ResourceVector& utilization, Seconds time) const {
     for (int resource = 0; resource < Resource::count; ++resource) {
       if (utilization[resource] > 0) require_unit(resource);
     }
     const ResourceVector amount =
         utilization.cwiseProduct(device_.peak) * (measured.duration.value / static_cast<double>(kernel_.blocks));
+    const BlockWork natural = with_natural_latency(amount);
+    const double scale = time / time_alone(natural);
 
-    // Measured counters fix the work, and latency explains the rest of the time.
-    const auto with_latency_to_fit = [&](const ResourceVector& work, double lateness) {
-      const double most = time.value * device_.clock.value;
-      const auto error = [&](double cycles) { return time_alone({work, cycles}) / time - 1; };
-      return BlockWork{work, rising_root(error, 0, lateness, most, most, 1e-13)};
-    };
+    // Measured counters fix the work. The rest of the time is DRAM's if that is nearly full, and otherwise latency.
     const double filled = time_alone({amount}) / time;
-    if (measured.utilization && filled < 1 - 1e-9) return with_latency_to_fit(amount, filled - 1);
-
-    // Otherwise only the proportions can be kept. Time is proportional to work and latency together.
-    const BlockWork unscaled = with_natural_latency(amount);
-    const double scale = time / time_alone(unscaled);
-    // A kernel that was measured at a peak was not held back by latency, whatever its shape suggests.
-    if (measured.utilization && scale * filled < nearly_full) {
-      return with_latency_to_fit(amount * (nearly_full / filled), nearly_full - 1);
+    if (measured.utilization && filled < 1 - 1e-9) {
+      const double dram_use = utilization[Resource::dram] * (measured.duration / time);
+      const bool draws_all = model_ == Model::calibrated && dram_use >= bandwidth_bound && scale > 1;
+      return draws_all ? with_penalty_to_fit(natural, time, 1 / dram_use) : with_latency_to_fit(natural, time);
     }
-    return {unscaled.amount * scale, unscaled.latency_cycles * scale};
+    // Otherwise only the proportions can be kept. A kernel that was measured at a peak was not held back by latency,
+    // whatever its shape suggests.
+    if (measured.utilization && scale * filled < nearly_full) {
+      return with_latency_to_fit(with_natural_latency(amount * (nearly_full / filled)), time);
+    }
+    // Time is proportional to work and latency together.
+    BlockWork scaled = natural.with_latency_times(scale);
+    scaled.amount *= scale;
+    return scaled;
+  }
+
+  /// What a block would add to DRAM's work and to its own latency if it found nothing in L2.
+  [[nodiscard]] CachedData cached_data(const BlockWork& work, Bytes footprint) const {
+    const double hits = work.amount[Resource::l2] - work.amount[Resource::dram];
+    const double growth = hits / work.amount[Resource::dram];
+    return {footprint / device_.l2_size, hits, demand(work).service[Resource::dram] * growth,
+            work.dram_latency.value * growth};
   }
 
  private:
+  [[nodiscard]] double latency_of(const BlockWork& work) const {
+    return work.latency_cycles / device_.clock.value + work.dram_latency.value;
+  }
+
+  [[nodiscard]] BlockWork with_latency_to_fit(BlockWork work, Seconds time) const {
+    if (latency_of(work) == 0) work.latency_cycles = 1;
+    const auto error = [&](double factor) { return time_alone(work.with_latency_times(factor)) / time - 1; };
+    const double most = time.value / latency_of(work);
+    return work.with_latency_times(rising_root(error, 0, error(0), most, most, 1e-13));
+  }
+
+  [[nodiscard]] BlockWork with_penalty_to_fit(BlockWork work, Seconds time, double most) const {
+    const auto error = [&](double penalty) {
+      work.dram_penalty = penalty;
+      return time_alone(work) / time - 1;
+    };
+    rising_root(error, 1, error(1), most, most * constants_.dram_efficiency, 1e-13);
+    return work;
+  }
+
   void require_unit(int resource) const {
     if (device_.peak[resource] == 0) {
       throw InputError(fmt::format("{} has no {} unit", device_.name, resource_names[resource]));
@@ -115,6 +162,7 @@ class Target {
 
   const Kernel& kernel_;
   const Device& device_;
+  Model model_;
   Calibration constants_;
   Occupancy fit_;
 };
@@ -160,12 +208,29 @@ KernelCost cost_of(const Kernel& kernel, const Device& device, const Device& mea
     const auto& measured = std::get<MeasuredWork>(kernel.work);
     const Target source(kernel, measured_on, model);
     cost.overhead = overhead_within(measured.duration, source.constants());
-    work = source.fit_to(measured, measured.duration - cost.overhead);
+    const DemandEstimate known = measured.utilization ? DemandEstimate{.utilization = *measured.utilization}
+                                                      : estimate_demand(kernel, measured_on);
+    work = source.fit_to(measured, known.utilization, measured.duration - cost.overhead);
     fall_back_from_tensor_cores(work.amount, device);
+    if (known.lives_in_l2 && model == Model::calibrated) {
+      const Bytes traffic{work.amount[Resource::l2] * static_cast<double>(kernel.blocks)};
+      cost.cached = target.cached_data(work, std::min(traffic / touches_of_a_byte, measured_on.l2_size));
+    }
   }
   cost.demand = target.demand(work);
   cost.block_work = work.amount;
+  confine_to_l2_share(cost, 1);
   return cost;
+}
+
+void confine_to_l2_share(KernelCost& cost, double share) {
+  CachedData& cached = cost.cached;
+  if (cached.l2_share <= share) return;
+  const double kept = share / cached.l2_share;
+  cost.block_work[Resource::dram] += (1 - kept) * cached.bytes;
+  cost.demand.service[Resource::dram] += (1 - kept) * cached.dram_service;
+  cost.demand.latency += (1 - kept) * cached.latency;
+  cached = {share, kept * cached.bytes, kept * cached.dram_service, kept * cached.latency};
 }
 
 }  // namespace roofshare

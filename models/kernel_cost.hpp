@@ -7,6 +7,14 @@
 
 namespace roofshare {
 
+/// The data that a kernel finds in L2, and what a block would pay on top to fetch all of it from DRAM.
+struct CachedData {
+  double l2_share = 0;  ///< The part of the device's L2 that it needs.
+  double bytes = 0;
+  double dram_service = 0;
+  double latency = 0;
+};
+
 /// A kernel as one device runs it under one model.
 struct KernelCost {
   std::int64_t blocks = 0;
@@ -16,6 +24,7 @@ struct KernelCost {
   ResourceVector block_work = resources();  ///< Operations and bytes.
   Seconds overhead{};                       ///< It holds its stream, but no SM, for this long after its last block.
   bool fixed_time = false;
+  CachedData cached{};
 };
 
 /// The part of a measured duration that scales with nothing.
@@ -24,5 +33,8 @@ Seconds overhead_within(Seconds duration, const Calibration& constants);
 /// Alone on `measured_on`, a measured kernel takes exactly its duration. Throws an InputError, without an origin, if
 /// a block cannot run on a device that it needs.
 KernelCost cost_of(const Kernel& kernel, const Device& device, const Device& measured_on, Model model);
+
+/// With only this part of L2, as in a MIG instance, the data that no longer fits comes from DRAM.
+void confine_to_l2_share(KernelCost& cost, double share);
 
 }  // namespace roofshare

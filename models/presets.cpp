@@ -120,19 +120,10 @@ constexpr std::array products =
                                                                   {"MI250", "mi250x"},
                                                                   {"MI300X", "mi300x"}});
 
-/// Chosen from first principles and not fitted; docs/model.md gives the reason for each.
-constexpr Calibration real_gpu{.compute_efficiency = 0.87,
-                               .dram_efficiency = 0.9,
-                               .warps_to_saturate = 6,
-                               .l2_latency_cycles = 200,
-                               .dram_latency_cycles = 600,
-                               .launch_latency = 1.0_us,
-                               .kernel_overhead = 2.0_us,
-                               .idle_timeout = 20.0_us};
-
 Preset make_preset(const Row& row) {
   const Architecture& architecture = row.architecture;
   Device device{.name = std::string(row.name),
+                .preset = row.name,
                 .sms = row.sms,
                 .clock = Hertz{row.mhz * 1e6},
                 .peak = resources({{Resource::fp32, row.fp32_tflops * 1e12},
@@ -147,7 +138,7 @@ Preset make_preset(const Row& row) {
                 .hardware_queues = architecture.hardware_queues,
                 .sm = architecture.sm,
                 .sharing = architecture.sharing,
-                .calibration = real_gpu};
+                .calibration = shipped_calibration()};
   device.calibration.switch_cost = Seconds{row.switch_us / 1e6};
   derive_unlisted_peaks(device);
   if (&architecture == &toy) device.peak.head<Resource::compute_count>().setConstant(device.peak[Resource::fp32]);

@@ -186,7 +186,7 @@ void Engine::route_ready() {
 void Engine::begin_kernel(Stream& stream) {
   Launch& launch = stream.launch;
   KernelView& view = *launch.view;
-  view.kernel = &prepared_[view.tenant]->program.kernels[stream.operation->kernel];
+  view.kernel = &prepared_[view.tenant]->kernels[stream.operation->kernel];
   view.unplaced = view.kernel->blocks;
   launch = {.view = &view, .order = launch.order, .stream = launch.stream, .sequence = next_sequence_++};
   stream.charged = {};

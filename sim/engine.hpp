@@ -17,6 +17,13 @@ struct Prepared {
   Program program;
   Seconds solo{};  ///< One request alone on the whole device; zero during the run that finds it.
 
+  /// The program's kernels with the part of L2 that the tenant last had, if that was not the whole.
+  std::vector<KernelCost> confined;
+  double confined_to = 1;
+  const KernelCost* kernels = nullptr;  ///< Those in force in this run.
+
+  void use_memory_share(double share);
+
   struct Alone {
     int sms = 0;
     double memory_share = 0;

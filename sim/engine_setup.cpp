@@ -8,6 +8,14 @@
 
 namespace roofshare {
 
+void Prepared::use_memory_share(double share) {
+  if (share < 1 && std::exchange(confined_to, share) != share) {
+    confined = program.kernels;
+    for (KernelCost& kernel : confined) confine_to_l2_share(kernel, share);
+  }
+  kernels = (share < 1 ? confined : program.kernels).data();
+}
+
 void Engine::run(const Scenario& scenario, std::span<Prepared* const> prepared, const RunOptions& options,
                  Result& result) {
   prepared_ = prepared;
@@ -56,6 +64,7 @@ void Engine::set_up(const Scenario& scenario, const RunOptions& options) {
   streams_.resize(streams);
   granted_sms_.resize(streams);
   for (std::size_t tenant = 0; tenant < tenants; ++tenant) {
+    prepared_[tenant]->use_memory_share(orders_.partitions[orders_.tenants[tenant].partition].memory_share);
     for (int i = orders_.first_stream(tenant); i < orders_.first_stream(tenant + 1); ++i) {
       kernel_views_[i] = {.tenant = static_cast<int>(tenant)};
       streams_[i] = {.launch = {.view = &kernel_views_[i], .order = &orders_.kernel(i), .stream = i}};

@@ -45,7 +45,8 @@ void Ledger::reset(const Tenant& tenant, std::size_t tenants, Seconds solo) {
   clear(request_, tenants);
   clear(total_, tenants);
   latencies_.clear();
-  misses_ = 0;
+  misses_ = untimed_ = 0;
+  sharing_ended_ = false;
   overhead_end_ = latency_sum_ = last_end_ = last_arrival_ = last_latency_alone_ = latency_sum_alone_ = {};
   waiting_since_ = first_block_ = first_arrival_ = never;
 }
@@ -89,13 +90,17 @@ void Ledger::explain(const Launch& launch, Seconds alone, Seconds charged) {
 
 void Ledger::close(Seconds now) {
   charge_to(Cause::host, no_tenant, now);
+  const Seconds latency = now - arrival_;
+  misses_ += within(latency, deadline_, now) ? 0 : 1;
+  last_end_ = now;
+  if (sharing_ended_ && is_closed(*tenant_) && latency * static_cast<double>(latencies_.size()) < latency_sum_) {
+    ++untimed_;
+    return;
+  }
   add(total_, request_, 1);
   clear(request_, total_.waiting_behind.size());
-
-  const Seconds latency = now - arrival_;
   latencies_.push_back(latency);
   latency_sum_ += latency;
-  misses_ += within(latency, deadline_, now) ? 0 : 1;
 
   // Alone, every request takes the same time, so the queue follows Lindley's recursion and needs no second run.
   const Seconds backlog = is_closed(*tenant_) ? Seconds{} : last_latency_alone_ - (arrival_ - last_arrival_);
@@ -103,7 +108,6 @@ void Ledger::close(Seconds now) {
   latency_sum_alone_ += last_latency_alone_;
   first_arrival_ = std::min(first_arrival_, arrival_);
   last_arrival_ = arrival_;
-  last_end_ = now;
 }
 
 void Ledger::report(TenantResult& result) {
@@ -119,7 +123,7 @@ void Ledger::report(TenantResult& result) {
   result.solo = solo_;
   result.start = first_block_ == never ? unknown : first_block_;
   result.finish = any ? last_end_ : unknown;
-  result.throughput = Hertz{any ? count / (last_end_ - first_arrival_).value : 0};
+  result.throughput = Hertz{any ? static_cast<double>(requests()) / (last_end_ - first_arrival_).value : 0};
   result.slowdown = any ? latency_sum_ / latency_sum_alone_ : unknown.value;
   result.deadline_misses = deadline_ == never ? std::nullopt : std::optional(misses_);
   clear(result.time, total_.waiting_behind.size());
@@ -131,7 +135,7 @@ void Ledger::report(TenantResult& result) {
   for (const auto& [statistic, percent] :
        {std::pair{Statistic::p50, 50}, {Statistic::p95, 95}, {Statistic::p99, 99}, {Statistic::max, 100}}) {
     if (latencies_.size() < 2) break;
-    const auto at = latencies_.begin() + (requests() * percent + 99) / 100 - 1;
+    const auto at = latencies_.begin() + (std::ssize(latencies_) * percent + 99) / 100 - 1;
     std::nth_element(std::exchange(sorted_to, at), at, latencies_.end());
     result.latency[statistic] = *at;
   }

@@ -23,10 +23,13 @@ class Ledger {
   /// `charged` is how much of the tenant's running time was this kernel's.
   void explain(const Launch& launch, Seconds alone, Seconds charged);
   void close(Seconds now);
+  /// The other tenants are stopping, so a closed tenant's request in progress would have taken at least as long as it
+  /// now does. That says something only if it is slow, and so it is timed only if it is slower than the mean.
+  void note_end_of_sharing() { sharing_ended_ = true; }
 
   void note_first_block(Seconds now) { first_block_ = std::min(first_block_, now); }
 
-  [[nodiscard]] std::int64_t requests() const { return std::ssize(latencies_); }
+  [[nodiscard]] std::int64_t requests() const { return std::ssize(latencies_) + untimed_; }
   /// Since when the tenant has done nothing but wait for room, or `never`.
   [[nodiscard]] Seconds waiting_since() const { return waiting_since_; }
 
@@ -50,6 +53,8 @@ class Ledger {
   std::deque<Seconds> latencies_;  ///< A deque grows without holding two copies.
   Seconds latency_sum_;
   std::int64_t misses_ = 0;
+  std::int64_t untimed_ = 0;
+  bool sharing_ended_ = false;
   Seconds first_arrival_;
   Seconds last_arrival_;
   Seconds first_block_;

@@ -73,7 +73,9 @@ void SmClasses::add_blocks(SmClass& sm_class, Launch& launch, int blocks) const 
   auto& cohorts = sm_class.cohorts;
   const auto after =
       std::ranges::find_if(cohorts, [&](const Cohort& other) { return other.launch->stream > launch.stream; });
-  if (after != cohorts.begin() && after[-1].launch == &launch && 1 - after[-1].remaining < merging_distance(launch)) {
+  // The ends of a kernel's last wave decide when others get its room, so those blocks join no earlier ones.
+  const double distance = std::max(same_progress, merging_distance(launch) - near_progress - near_progress_per_wave);
+  if (after != cohorts.begin() && after[-1].launch == &launch && 1 - after[-1].remaining < distance) {
     Cohort& cohort = after[-1];
     cohort.remaining = (cohort.remaining * cohort.blocks + blocks) / (cohort.blocks + blocks);
     cohort.blocks += blocks;

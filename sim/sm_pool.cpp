@@ -158,7 +158,7 @@ void SmPool::solve() {
       const double blocks = cohort.blocks * sm_class->sms;
       launch.flow += blocks * cohort.speed;
       launch.refill_flow += blocks * cohort.speed * static_cast<double>(cohort.refills);
-      const double alone = std::max(launch.time_alone, resident->blocks * resident->demand->busiest_service());
+      const double alone = std::max(launch.time_alone, resident->demand->time_on_sm(resident->blocks));
       cohort.slowness = std::max(0.0, 1 - alone * cohort.speed) * blocks * launch.part_of_one_block;
     }
   }

@@ -56,6 +56,7 @@ void TenantRun::on_timer() {
 
 void TenantRun::stop_arrivals() {
   arrivals_->stop();
+  ledger.note_end_of_sharing();
   TenantView& view = *wiring_.view;
   if (view.started || view.arrival < wiring_.loop->now()) return;
   view.arrival = never;

@@ -5,7 +5,7 @@ if(NOT Catch2_FOUND)
 endif()
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
-add_executable(checks ${test_sources})
+add_executable(checks ${test_sources} ${PROJECT_SOURCE_DIR}/experiments/probes/plan.cpp)
 target_link_libraries(checks PRIVATE roofshare_cli Catch2::Catch2WithMain SQLite::SQLite3 ZLIB::ZLIB)
 target_compile_definitions(checks PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Assertions take long to optimise and gain nothing by it; the reference simulator does.

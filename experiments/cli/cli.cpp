@@ -4,17 +4,19 @@
 
 #include <boost/program_options/parsers.hpp>
 #include <ostream>
+#include <thread>
 
 #include "experiments/cli/command.hpp"
 #include "traces/results/text_table.hpp"
+#include "traces/text/fields.hpp"
 
 namespace roofshare {
 namespace cli {
 namespace {
 
 constexpr unsigned help_width = 110;
-const std::array commands{&run_command,    &compare_command,   &sweep_command, &inspect_command,
-                          &import_command, &occupancy_command, &list_command};
+const std::array commands{&run_command,       &compare_command,  &sweep_command,     &inspect_command, &import_command,
+                          &occupancy_command, &validate_command, &calibrate_command, &list_command};
 
 std::string overview() {
   std::string text = "Roofshare simulates jobs that share a GPU.\n\nUsage: roofshare COMMAND [OPTIONS]\n\n";
@@ -66,6 +68,16 @@ void Call::answer(const Json& json, const std::string& table) const {
 
 void Call::note(const std::vector<std::string>& notes) const {
   for (const std::string& text : notes) err << "note: " << printable(text) << "\n";
+}
+
+void declare_workers(options::options_description& description) {
+  description.add_options()("jobs", one("N"), "worker processes; default: one for each core");
+}
+
+int workers(const Call& call) {
+  constexpr int most = 512;
+  const int cores = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, most);
+  return call.has("jobs") ? Value{*call.node("jobs"), "jobs"}.count(1, most) : cores;
 }
 
 void declare_scenario_options(options::options_description& description) {

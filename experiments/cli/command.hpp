@@ -47,7 +47,7 @@ struct Command {
 };
 
 extern const Command run_command, compare_command, sweep_command, occupancy_command, inspect_command, import_command,
-    list_command;
+    validate_command, calibrate_command, list_command;
 
 inline options::typed_value<std::string>* one(const char* name) {
   return options::value<std::string>()->value_name(name);
@@ -55,6 +55,10 @@ inline options::typed_value<std::string>* one(const char* name) {
 inline options::typed_value<std::vector<std::string>>* many(const char* name) {
   return options::value<std::vector<std::string>>()->value_name(name);
 }
+
+/// --jobs: one for each core, unless it is given.
+void declare_workers(options::options_description& description);
+int workers(const Call& call);
 
 /// --device, --policy and --set.
 void declare_scenario_options(options::options_description& description);

@@ -21,10 +21,15 @@ void declare(options::options_description& description) {
 Json as_json(const Comparison& comparison) {
   Json json{{"ranked_by", comparison.ranked_by},
             {"targets_first", comparison.targets_first},
+
             {"results", Json::array()},
             {"skipped", Json::array()}};
   for (const Comparison::Entry& entry : comparison.ranked) {
-    Json result{{"rank", json["results"].size() + 1}, {"score", entry.score}};
+    Json result{{"rank", json["results"].size() + 1},
+                {"score", entry.score},
+                {"model_error", entry.model_error.error},
+                {"model_error_is_assumed", entry.model_error.is_assumed},
+                {"close_to_best", entry.close_to_best}};
     result.update(to_json(entry.scenario, entry.result));
     result["policy"] = entry.label;
     json["results"].push_back(std::move(result));
@@ -33,6 +38,20 @@ Json as_json(const Comparison& comparison) {
     json["skipped"].push_back({{"policy", policy}, {"reason", reason}});
   }
   return json;
+}
+
+std::string close_calls(const Comparison& comparison) {
+  std::vector<std::string_view> close;
+  KnownError known = comparison.ranked.front().model_error;
+  for (const Comparison::Entry& entry : comparison.ranked) {
+    if (!entry.close_to_best) continue;
+    close.emplace_back(entry.label);
+    known = {std::max(known.error, entry.model_error.error), known.is_assumed || entry.model_error.is_assumed};
+  }
+  if (close.empty()) return {};
+  return fmt::format("Too close to call: {} {} nearer to {} than the model's {} error for such input, {:.0f}%.\n",
+                     fmt::join(close, " and "), close.size() > 1 ? "are" : "is", comparison.ranked.front().label,
+                     known.is_assumed ? "assumed" : "measured", 100 * known.error);
 }
 
 std::string as_table(const Comparison& comparison) {
@@ -47,7 +66,7 @@ std::string as_table(const Comparison& comparison) {
 
   TextTable table(titles);
   Notes notes;
-  for (int rank = 0; const auto& [label, scenario, result, score] : comparison.ranked) {
+  for (int rank = 0; const auto& [label, scenario, result, score, error, close] : comparison.ranked) {
     const auto targets = [&result = result](bool met) {
       return std::ranges::count(result.tenants, std::optional(met), &TenantResult::target_met);
     };
@@ -79,7 +98,8 @@ std::string as_table(const Comparison& comparison) {
     text += fmt::format("Skipped {}\n", reason.starts_with(policy) ? reason : fmt::format("{}: {}", policy, reason));
   }
   for (const std::string& note : notes.all()) text += note + "\n";
-  return text + fmt::format("Best: {}. {}\n", best.label, main_cause(best.scenario, best.result));
+  return text + fmt::format("Best: {}. {}\n", best.label, main_cause(best.scenario, best.result)) +
+         close_calls(comparison);
 }
 
 void run(const Call& call) {

@@ -2,28 +2,23 @@
 
 #include <fmt/format.h>
 
-#include <thread>
-
 #include "experiments/cli/command.hpp"
 #include "traces/text/files.hpp"
 
 namespace roofshare::cli {
 namespace {
 
-constexpr int max_jobs = 512;
-
 void declare(options::options_description& description) {
   description.add_options()                                                                                      //
       ("vary", many("KEY=VALUES")->required(), "a,b,c or the inclusive range from:to:step; may be repeated")     //
       ("output,o", one("FILE.csv")->required(), "where the rows go; it is FILE.csv.partial until all are done")  //
-      ("jobs", one("N"), "worker processes; default: one for each core")                                         //
       ("force", "overwrite the output if it exists");
+  declare_workers(description);
   declare_scenario_options(description);
 }
 
 void run(const Call& call) {
-  const int cores = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, max_jobs);
-  const int jobs = call.has("jobs") ? Value{*call.node("jobs"), "jobs"}.count(1, max_jobs) : cores;
+  const int jobs = workers(call);
   Sweep sweep(scenario_document(call), call.texts("vary"));
   call.note(sweep.notes());
 

@@ -41,6 +41,24 @@ TEST_CASE("Blocks on different units do not slow each other") {
   CHECK(blocks[2].block_time == exactly(3));
 }
 
+TEST_CASE("Below saturation, a block waits for part of the work on its SM") {
+  const auto crowded = [](R::Index unit, double service, double latency) {
+    BlockDemand made = demand(resources({{unit, service}}), 8, latency);
+    made.crowding = 0.5;
+    return made;
+  };
+  CHECK(together({crowded(R::fp32, 2, 10)})[0].block_time == exactly(10 + 0.5 * 2));
+  // Their loads would be 0.2 and 0.4, so each is slower by half of 0.6.
+  const auto both = together({crowded(R::fp32, 2, 10), crowded(R::tensor, 8, 20)});
+  CHECK(both[0].block_time == exactly(13));
+  CHECK(both[1].block_time == exactly(26));
+  // Beside a full unit, the latency doubles and no more. A block of fixed time is not slowed, wherever it stands.
+  const auto beside_full = together({demand(resources(), 8, 5), crowded(R::fp32, 2, 10), crowded(R::tensor, 100, 1)});
+  CHECK(beside_full[0].block_time == exactly(5));
+  CHECK(beside_full[1].block_time == exactly(20));
+  CHECK(beside_full[2].block_time == exactly(100));
+}
+
 TEST_CASE("Two units can bind at once") {
   // Both are full: x + 0.5 y = 1 and 0.25 x + y = 1, so x = 4/7 and y = 6/7.
   const auto blocks = together({demand(resources({{R::fp32, 1}, {R::integer, 0.25}}), 8),

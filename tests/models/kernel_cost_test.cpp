@@ -11,7 +11,7 @@ namespace roofshare::testing {
 namespace {
 
 double time_on_a100(const std::string& kernel, const std::vector<std::string>& settings = {}) {
-  return us(run("{device: a100, tenants: [{name: a, kernels: [" + kernel + "]}]}", settings).makespan);
+  return us(run("{device: " + round_a100() + ", tenants: [{name: a, kernels: [" + kernel + "]}]}", settings).makespan);
 }
 
 }  // namespace
@@ -59,10 +59,64 @@ TEST_CASE("Measurements stay with the device that they were made on") {
 TEST_CASE("The calibrated model falls short of the rooflines by its stated constants") {
   CHECK(time_on_a100("{blocks: 8640, threads: 256, flops: 19.5e9}") == exactly(1000 / 0.87 + 3));
   CHECK(time_on_a100("{blocks: 8640, threads: 256, bytes: 1555e6}") == exactly(1000 / 0.9 + 3));
-  // One warp gets a sixth of its SM.
-  CHECK(time_on_a100("{blocks: 108, threads: 32, flops: 19.5e9}") == exactly(6 * 1000 / 0.87 + 3));
-  // One warp moves 256 bytes in 600 cycles at 1,410 MHz.
-  CHECK(time_on_a100("{blocks: 1, threads: 32, bytes: 256000}") == exactly(1000 * 600 / 1410.0 + 3));
+  // FP32 takes half of the issue slots, which need 24 warps. One warp so takes 12 times as long as the unit, and waits
+  // for half of its own work on top.
+  const double unit_us = 1000 / 0.87;
+  const double issue_us = 19.5e9 / (108 * 256 * 1410) / 0.87;
+  CHECK(time_on_a100("{blocks: 108, threads: 32, flops: 19.5e9}") == exactly(24 * issue_us + unit_us / 2 + 3));
+  // Twice the registers do the work of two warps. However many it has, a warp reaches only a quarter of the unit.
+  CHECK(time_on_a100("{blocks: 108, threads: 32, registers: 64, flops: 19.5e9}") ==
+        exactly(12 * issue_us + unit_us / 2 + 3));
+  CHECK(time_on_a100("{blocks: 108, threads: 32, registers: 255, flops: 19.5e9}") == exactly(4.5 * unit_us + 3));
+}
+
+TEST_CASE("A miss in L2 adds a latency that the clock does not change") {
+  // One warp moves 256 bytes in 200 cycles and 0.3 us. Its SM's port moves 64 bytes a cycle, and it waits half of that.
+  const std::string one_warp = "{blocks: 1, threads: 32, bytes: 256000}";
+  CHECK(time_on_a100(one_warp) == exactly(1000 * (202 / 1410.0 + 0.3) + 3));
+  CHECK(time_on_a100(one_warp, {"device.clock=705MHz"}) == exactly(1000 * (202 / 705.0 + 0.3) + 3));
+}
+
+TEST_CASE("A kernel measured near DRAM's peak needs bandwidth, and one far below it needs SMs") {
+  const auto kernel = [](const std::string& dram) {
+    return "{blocks: 86400, threads: 256, duration: 1002us, utilization: {dram: " + dram + "}}";
+  };
+  CHECK(time_on_a100(kernel("80%"), {"device.sms=72"}) == exactly(1003, 1e-6));
+  CHECK(time_on_a100(kernel("80%"), {"device.dram_bandwidth=777.5GB/s"}) == exactly(2003, 1e-6));
+  CHECK(time_on_a100(kernel("20%"), {"device.sms=72"}) == exactly(1503, 1e-6));
+  CHECK(time_on_a100(kernel("20%"), {"device.dram_bandwidth=777.5GB/s"}) == exactly(1003, 1e-6));
+}
+
+TEST_CASE("Data that no longer fits in a share of L2 comes from DRAM") {
+  const Device& a100 = *find_preset("a100");
+  const KernelCost whole = cost_of({"elementwise", 8640, {256}, MeasuredWork{12.0_us}}, a100, a100, Model::calibrated);
+  const double traffic = whole.block_work[Resource::l2];
+  const double misses = whole.block_work[Resource::dram];
+  const double needs = 8640 * traffic / 2 / a100.l2_size.value;
+  REQUIRE(needs < 1);
+  const auto dram_within = [&](std::initializer_list<double> shares) {
+    KernelCost cost = whole;
+    for (const double share : shares) confine_to_l2_share(cost, share);
+    CHECK(cost.demand.service[Resource::dram] / whole.demand.service[Resource::dram] ==
+          exactly(cost.block_work[Resource::dram] / misses));
+    return cost.block_work[Resource::dram];
+  };
+  CHECK(dram_within({needs * 1.01}) == misses);
+  CHECK(dram_within({needs / 4}) == exactly(misses + 0.75 * (traffic - misses)));
+  CHECK(dram_within({needs / 2, needs / 4}) == exactly(dram_within({needs / 4})));
+
+  // The same must happen in a MIG instance, and not stay behind in the simulator.
+  Scenario scenario = scenario_of(
+      "{device: a100, policy: mig, tenants: [{slice: 1g, kernels: [{name: elementwise, blocks: 8640, threads: 256, "
+      "duration: 12us}]}]}");
+  Simulator simulator;
+  const auto dram_moved = [&] {
+    const Result& result = simulator.run(scenario);
+    return result.utilization.resource[Resource::dram] * a100.peak[Resource::dram] * result.makespan.value / 8640;
+  };
+  CHECK(dram_moved() == exactly(dram_within({1.0 / 8})));
+  scenario.policy.name = "streams";
+  CHECK(dram_moved() == exactly(misses));
 }
 
 TEST_CASE("A kernel's kind comes from its name, and not from its parameters") {

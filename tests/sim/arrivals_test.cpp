@@ -134,6 +134,17 @@ TEST_CASE("A closed tenant keeps going until every tenant has finished its reque
   CHECK(result.stp == exactly(2));
 }
 
+TEST_CASE("A closed tenant's last request is not timed if it was quick for being alone") {
+  // Each has half of the GPU's time. The first is done with its three at 6 ms, in the middle of the other's fifth.
+  const Result result = run(R"({device: toy, policy: spatial, tenants: [
+      {arrivals: closed, kernels: [{blocks: 2, threads: 1024, bytes: 4e8}]},
+      {arrivals: closed, kernels: [{blocks: 2, threads: 1024, bytes: 2.8e8}]}]})");
+  CHECK(ms(result.makespan) == exactly(6.5));
+  CHECK(result.tenants[1].requests == 5);
+  CHECK(ms(result.tenants[1].latency[Statistic::mean]) == exactly(1.4));
+  CHECK(result.stp == exactly(1));
+}
+
 TEST_CASE("A closed tenant's last request counts, however long it was kept out") {
   const Result result = with_tenants("{arrivals: closed, " + filling +
                                      "}, {start: 4.5ms, kernels: [{blocks: 8, threads: 1024, block_time: 1s}]}");

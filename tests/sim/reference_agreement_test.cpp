@@ -54,7 +54,7 @@ TEST_CASE("With merging off, the engine matches the reference simulator to 1e-6"
       CHECK(result.utilization.occupancy == exactly(reference.occupancy, 1e-6));
       for (std::size_t i = 0; i < result.tenants.size(); ++i) {
         const TenantResult& tenant = result.tenants[i];
-        CHECK(tenant.requests == std::ssize(reference.tenants[i].latencies));
+        CHECK(tenant.requests == reference.tenants[i].requests);
         CHECK(tenant.start.value == exactly(reference.tenants[i].start.value, 1e-6));
         CHECK(tenant.latency[Statistic::mean].value == exactly(reference.tenants[i].mean_latency(), 1e-6));
         CHECK(tenant.latency[Statistic::max].value ==

@@ -29,6 +29,12 @@ class Scratch {
 Scenario scenario_of(const std::string& yaml, const std::vector<std::string>& settings = {});
 Result run(const std::string& yaml, const std::vector<std::string>& settings = {});
 
+/// An A100 with round constants, for cases worked out by arithmetic. `keys` are further keys of the device.
+inline std::string round_a100(const std::string& keys = "", const std::string& dram_latency = "0.3us") {
+  return "{base: a100, calibration: {kernel_overhead: 2us, l2_latency_cycles: 200, crowding: 50%, dram_latency: " +
+         dram_latency + "}, " + keys + "}";
+}
+
 inline double ms(Seconds time) { return time.value * 1e3; }
 inline double us(Seconds time) { return time.value * 1e6; }
 

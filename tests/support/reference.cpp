@@ -53,6 +53,10 @@ class Reference {
     }
     orders_.reset(device_.sms, stream_counts);
     policy_ = start_policy(scenario, orders_);
+    for (int tenant = 0; tenant < tenant_count(); ++tenant) {
+      const double share = orders_.partitions[orders_.tenants[tenant].partition].memory_share;
+      for (KernelCost& kernel : hosts_[tenant].program.kernels) confine_to_l2_share(kernel, share);
+    }
     streams_.resize(kernels_.size());
     tenants_.resize(hosts_.size());
     result_.tenants.resize(hosts_.size());
@@ -64,6 +68,7 @@ class Reference {
       end_copies_and_requests();
       for (int i = 0; quotas_are_met() && i < tenant_count(); ++i) {
         arrivals_[i].stop();
+        stopping_ = true;
         if (!tenants_[i].started && tenants_[i].arrival >= now_) tenants_[i] = {.finished = true};
       }
       if (std::ranges::all_of(tenants_, &TenantView::finished)) break;
@@ -94,7 +99,7 @@ class Reference {
     for (int i = 0; i < tenant_count(); ++i) {
       const Tenant& tenant = scenario_.tenants[i];
       const bool by_quota = is_closed(tenant) && !scenario_.duration;
-      if (by_quota ? std::ssize(result_.tenants[i].latencies) < closed_quota(tenant) : !tenants_[i].finished) {
+      if (by_quota ? result_.tenants[i].requests < closed_quota(tenant) : !tenants_[i].finished) {
         return false;
       }
     }
@@ -121,7 +126,10 @@ class Reference {
     for (int i = 0; i < tenant_count(); ++i) {
       Host& host = hosts_[i];
       if (reached(now_, host.request_end)) {
-        result_.tenants[i].latencies.push_back(now_ - tenants_[i].arrival);
+        ReferenceResult::Tenant& served = result_.tenants[i];
+        const Seconds latency = now_ - tenants_[i].arrival;
+        ++served.requests;
+        if (!(stopping_ && latency.value < served.mean_latency())) served.latencies.push_back(latency);
         host.request_end = never;
         host.next_arrival = arrivals_[i].next(now_);
         tenants_[i] = {.finished = host.next_arrival == never};
@@ -370,6 +378,7 @@ class Reference {
   std::vector<int> queue_;
   std::vector<std::vector<Sm>> sms_;  // By partition.
   ReferenceResult result_;
+  bool stopping_ = false;
 };
 
 }  // namespace

@@ -9,7 +9,8 @@ namespace roofshare::testing {
 struct ReferenceResult {
   struct Tenant {
     Seconds start = never;
-    std::vector<Seconds> latencies;
+    std::int64_t requests = 0;
+    std::vector<Seconds> latencies;  ///< Of those that were timed.
 
     [[nodiscard]] double mean_latency() const {
       double sum = 0;

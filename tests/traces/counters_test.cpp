@@ -65,8 +65,9 @@ TEST_CASE("Measured demands decide how a kernel fares on another device") {
     CHECK_FALSE(result.tenants[0].estimated_demands);
     return ms(result.makespan) / 100;
   };
-  // 81% of the peak is 90% of what can be reached, and so 180% of what can be reached of half.
-  CHECK(slowdown("SOL DRAM,%,81") == exactly(1.8, 1e-3));
+  // 63% of the peak is 70% of what can be reached, and so 140% of what can be reached of half.
+  CHECK(slowdown("SOL DRAM,%,63") == exactly(1.4, 1e-3));
+  CHECK(slowdown("SOL DRAM,%,81") == exactly(2, 1e-3));
   CHECK(slowdown("SOL DRAM,%,10") == exactly(1, 1e-6));
 }
 
@@ -89,7 +90,7 @@ TEST_CASE("Measurements belong to the GPU and the clock that the profile records
                     "NVIDIA A100,102,705,50,0\n");
   CHECK(us(run("tenants: [{profile: " + file + "}]").makespan) == exactly(102));
   CHECK(us(run("tenants: [{profile: " + file + "}]", {"device.sms=108"}).makespan) == exactly(102));
-  CHECK(us(run("{device: a100, tenants: [{profile: " + file + "}]}").makespan) == exactly(52));
+  CHECK(us(run("{device: " + round_a100() + ", tenants: [{profile: " + file + "}]}").makespan) == exactly(52));
   CHECK(us(run("{device: a100, tenants: [{profile: " + file + ", measured_on: a100}]}").makespan) == exactly(102));
 }
 

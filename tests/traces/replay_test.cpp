@@ -20,7 +20,7 @@ double solo_us(const std::string& rows, const std::string& keys = "", const std:
   return us(run_trace(rows, keys, device).makespan);
 }
 
-const std::string half_clock = "{base: a100, clock: 705MHz}";
+const std::string half_clock = round_a100("clock: 705MHz", "0");
 
 /// Kernels of 12 us, which are 2 us of overhead and 10 us that scale with the clock.
 std::string evenly_spaced(int kernels, long period_ns) {
@@ -60,8 +60,8 @@ TEST_CASE("A solo latency changes the gaps, and cannot be less than the kernels"
 }
 
 TEST_CASE("A slower GPU hides the host's gaps, and a faster one gains only where the host was ahead") {
-  const std::string slower = "{base: a100, clock: 705MHz}";
-  const std::string faster = "{base: a100, clock: 1762.5MHz}";
+  const std::string& slower = half_clock;
+  const std::string faster = round_a100("clock: 1762.5MHz", "0");
   CHECK(solo_us(evenly_spaced(10, 50'000), "", slower) == exactly(9 * 50 + 22));
   CHECK(solo_us(evenly_spaced(10, 50'000), "", faster) == exactly(9 * 50 + 10));
   CHECK(solo_us(evenly_spaced(10, 13'000), "", slower) == exactly(10 * 22 + 9));

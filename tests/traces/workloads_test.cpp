@@ -1,4 +1,4 @@
-// Do built-in workloads and jobs have the work that their shapes and figures give?
+// Do built-in workloads have the work that their shapes give?
 #include <fmt/format.h>
 
 #include "tests/support/catch.hpp"
@@ -111,49 +111,6 @@ TEST_CASE("A model that does not fit the GPU, or its MIG instance, is refused") 
   CHECK_THROWS_WITH(run("{device: h100, policy: mig, tenants: [{workload: decode, slice: 2g}]}"),
                     contains("its instance"));
   CHECK(run("{device: h100, policy: mig, tenants: [{workload: decode, slice: 3g}]}").tenants[0].sms_granted == 60);
-}
-
-TEST_CASE("Alone, a job shows its time for a step and nvidia-smi's two figures") {
-  for (int seed = 0; seed < 200; ++seed) {
-    Random random(seed);
-    const double time = random.log_uniform(5, 2000);
-    const double busy = random.chance(0.1) ? 1 : random.uniform(0.1, 1);
-    const double memory = random.chance(0.1) ? 0 : busy * random.uniform(0, 0.6);
-    const std::string extra =
-        random.pick<std::string>({"", "launches: 1", "launches: 50", "batch: 8", "batch: 64, training: true"});
-    const std::string scenario = fmt::format(
-        "{{device: {}, tenants: [{{job: {{time: {}ms, busy: {}%, memory_busy: {}%, {}}}}}]}}",
-        random.pick({"toy", "gtx480", "v100", "a100", "h100", "tx2", "mi300x"}), time, 100 * busy, 100 * memory, extra);
-    CAPTURE(scenario);
-    const Result result = run(scenario);
-    CHECK(ms(result.makespan) == exactly(time, 1e-6));
-    CHECK(result.utilization.busy == exactly(busy, 1e-6));
-    CHECK(result.utilization.resource[Resource::dram] == exactly(memory, 1e-6));
-    CHECK(result.tenants[0].estimated_demands);
-    if (extra == "launches: 50") CHECK(result.launches == 50);
-  }
-}
-
-TEST_CASE("A job draws no more memory than its kernels have time for, and says so") {
-  Scratch scratch;
-  const std::string file = scratch.write(
-      "s.yaml", "{device: a100, tenants: [{job: {time: 100ms, busy: 20%, memory_busy: 60%, launches: 1000}}]}");
-  // Kernels of 20 us on average work for 18, at 90% of the peak.
-  CHECK_THAT(roofshare({"run", file}).err, contains("cut to 16.2%"));
-  CHECK(json_of({"run", file})["utilization"]["dram"].get<double>() == exactly(0.162, 0.011));
-  CHECK_THROWS_WITH(json_of({"run", file, "--set", "tenants.0.job.launches=1e6"}), contains("at most 20000"));
-}
-
-TEST_CASE("Every policy applies to jobs, and only their GPU time changes with the device") {
-  Scratch scratch;
-  const std::string job = "{arrivals: closed, job: {time: 10ms, busy: 80%, memory_busy: 0%}}";
-  const Json compared = json_of(
-      {"compare", scratch.write("s.yaml", "{device: a100, tenants: [" + job + ", " + job + "]}"), "--policies", "all"});
-  CHECK(compared["skipped"].empty());
-  // 32 kernels of 250 us on average, of which 2 us each do not follow the clock.
-  CHECK(solo_us("{base: a100, clock: 705MHz}", "job: {time: 10ms, busy: 80%, memory_busy: 0%}") ==
-        exactly(2000 + 2 * 8000 - 32 * 2, 1e-6));
-  CHECK_THROWS_WITH(solo_us("a100", "job: {time: 10ms, busy: 80, memory_busy: 0%}"), contains("50%"));
 }
 
 TEST_CASE("Beside prefill, decode keeps its pace best on SMs of its own") {

@@ -6,15 +6,36 @@
 namespace roofshare {
 namespace {
 
-constexpr std::array device_keys = std::to_array<std::string_view>(
-    {"base", "name", "sms", "clock", "flops", "dram_bandwidth", "l2_bandwidth", "memory", "copy_bandwidth",
-     "copy_engines", "threads_per_sm", "blocks_per_sm", "registers_per_sm", "shared_memory_per_sm", "max_kernels",
-     "hardware_queues", "launch_latency", "switch_cost", "preemption_cost"});
+constexpr std::array device_keys = std::to_array<std::string_view>({"base",
+                                                                    "name",
+                                                                    "sms",
+                                                                    "clock",
+                                                                    "flops",
+                                                                    "dram_bandwidth",
+                                                                    "l2_bandwidth",
+                                                                    "memory",
+                                                                    "copy_bandwidth",
+                                                                    "copy_engines",
+                                                                    "threads_per_sm",
+                                                                    "blocks_per_sm",
+                                                                    "registers_per_sm",
+                                                                    "shared_memory_per_sm",
+                                                                    "max_kernels",
+                                                                    "hardware_queues",
+                                                                    "launch_latency",
+                                                                    "switch_cost",
+                                                                    "preemption_cost",
+                                                                    "calibration"});
 constexpr int max_file_chain = 8;
 /// Keeps sums over all SMs within an int.
 constexpr int most_per_sm = 1 << 24;
 
 Device device_from(const Value& value, int files);
+
+Dimension dimension_of(const Constant& constant) {
+  constexpr std::array by_unit{Dimension::count, Dimension::share, Dimension::time};
+  return by_unit.at(static_cast<std::size_t>(constant.unit));
+}
 
 Device named_device(const Value& value, int files) {
   if (const Device* preset = find_preset(value.text())) return *preset;
@@ -63,6 +84,22 @@ void read_limits(const Fields& fields, Device& device) {
   if (const auto value = fields["copy_engines"]) device.copy_engines = value->count();
 }
 
+void read_calibration(const Value& value, Calibration& calibration) {
+  std::vector<std::string_view> names;
+  std::ranges::transform(constants(), std::back_inserter(names), &Constant::name);
+  const Fields fields(value, names);
+  for (const Constant& constant : constants()) {
+    const auto given = fields[constant.name];
+    if (!given) continue;
+    const double number = given->quantity(dimension_of(constant), Zero::allowed);
+    if (number < constant.least || number > constant.most) {
+      given->out_of_range(fmt::format("from {} to {}", constant_text(constant, constant.least),
+                                      constant_text(constant, constant.most)));
+    }
+    constant.in(calibration) = number;
+  }
+}
+
 Device device_from(const Value& value, int files) {
   if (value.node.kind == Node::Kind::scalar) return named_device(value, files);
   const Fields fields(value, device_keys);
@@ -87,11 +124,18 @@ Device device_from(const Value& value, int files) {
   if (const auto cost = fields["launch_latency"]) device.launch_latency = cost->time(Zero::allowed);
   if (const auto cost = fields["switch_cost"]) device.switch_cost = cost->time(Zero::allowed);
   if (const auto cost = fields["preemption_cost"]) device.preemption_cost = cost->time(Zero::allowed);
+  if (const auto given = fields["calibration"]) read_calibration(*given, device.calibration);
   return device;
 }
 
 }  // namespace
 
 Device read_device(const Value& value) { return device_from(value, 0); }
+
+std::string constant_text(const Constant& constant, double value) {
+  if (constant.unit == Constant::Unit::number) return fmt::format("{:.5g}", value);
+  return constant.unit == Constant::Unit::share ? fmt::format("{:.5g}%", value * 100)
+                                                : fmt::format("{:.5g}us", value * 1e6);
+}
 
 }  // namespace roofshare

@@ -1,3 +1,4 @@
+#include "models/partitions.hpp"
 #include "models/words.hpp"
 #include "sim/policy.hpp"
 #include "traces/scenario/sections.hpp"
@@ -21,6 +22,12 @@ PolicyChoice read_policy(const NodePtr& node) {
     if (key != "name") choice.parameters[key] = Value{*value, key}.time(Zero::allowed);
   }
   return choice;
+}
+
+int read_slice(const Value& value) {
+  std::array<std::string_view, mig_profiles.size()> names;
+  std::ranges::transform(mig_profiles, names.begin(), &MigProfile::name);
+  return static_cast<int>(value.choice(names));
 }
 
 }  // namespace roofshare

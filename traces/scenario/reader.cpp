@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "models/partitions.hpp"
 #include "models/presets.hpp"
 
 namespace roofshare {
@@ -19,15 +18,14 @@ constexpr auto tenant_keys = [] {
   return keys;
 }();
 
-int read_slice(const Value& value) {
-  std::array<std::string_view, mig_profiles.size()> names;
-  std::ranges::transform(mig_profiles, names.begin(), &MigProfile::name);
-  return static_cast<int>(value.choice(names));
-}
-
 /// With profiles alone, `device.sms=54` starts from the GPU that they record.
 bool lacks_base(const Node& device) {
   return device.kind == Node::Kind::mapping && !device.in_file && !device.find("base") && !device.find("flops");
+}
+
+std::optional<OwnCalibration> own_calibration(const Device& device) {
+  if (device.calibration == find_preset(device.preset)->calibration) return std::nullopt;
+  return OwnCalibration{device.preset, device.calibration};
 }
 
 }  // namespace
@@ -55,7 +53,13 @@ const Scenario& ScenarioReader::read(const NodePtr& root) {
     }
     scenario_.device = device ? read_device({*complete, "device"}) : default_device(*root);
     device_node_ = device;
+    std::optional<OwnCalibration> own = own_calibration(scenario_.device);
+    if (own != calibration_) {
+      calibration_ = own;
+      tenant_sources_.clear();
+    }
   }
+  if (tenant_sources_.empty()) read_tenants(fields.required("tenants"));
   if (const NodePtr& policy = root->find("policy"); policy != policy_node_) {
     scenario_.policy = policy ? read_policy(policy) : PolicyChoice{};
     policy_node_ = policy;
@@ -97,7 +101,8 @@ Tenant ScenarioReader::read_tenant(const Node& node, TenantSource& source) {
     const auto home = [this] {
       return home_node_ ? read_device({*home_node_, "device"}) : recorded_device(*first_root_);
     };
-    source = {.work = work_reader_.read({node, "tenant"}, fields, {home_node_ != nullptr, home}, notes_)};
+    source = {.work = work_reader_.read({node, "tenant"}, fields, &source - tenant_sources_.data(),
+                                        {home_node_ != nullptr, home, calibration_}, notes_)};
     std::ranges::transform(work_keys, source.work_nodes.begin(), find);
   }
   Tenant tenant{.workload = source.work.steps,

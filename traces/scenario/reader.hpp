@@ -36,7 +36,8 @@ class ScenarioReader {
   NodePtr first_root_;
   NodePtr home_node_;  ///< The device that measurements belong to unless they say otherwise.
   Scenario scenario_;
-  std::optional<Device> default_device_;  ///< Finding it scans a profile, so it is kept until some work changes.
+  std::optional<Device> default_device_;       ///< Finding it scans a profile, so it is kept until some work changes.
+  std::optional<OwnCalibration> calibration_;  ///< What the tenants were read with.
   NodePtr device_node_;
   NodePtr policy_node_;
   std::vector<TenantSource> tenant_sources_;

@@ -11,9 +11,14 @@ namespace roofshare {
 
 /// A preset's name, a file's path, or a mapping.
 Device read_device(const Value& value);
+/// A value of the constant, as `calibration` takes it.
+std::string constant_text(const Constant& constant, double value);
 
 /// A name with optional parameters, as in `timeslice:quantum=1ms`, or a mapping.
 PolicyChoice read_policy(const NodePtr& node);
+
+/// A MIG slice, as its index in `mig_profiles`.
+int read_slice(const Value& value);
 
 /// The list under `kernels`.
 Workload read_steps(const Value& value);

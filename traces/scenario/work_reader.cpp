@@ -5,12 +5,15 @@
 #include "traces/profiles/metrics.hpp"
 #include "traces/profiles/read_profile.hpp"
 #include "traces/profiles/replay.hpp"
+#include "traces/scenario/scaling.hpp"
 #include "traces/scenario/sections.hpp"
 #include "traces/workloads/catalog.hpp"
 #include "traces/workloads/job.hpp"
 
 namespace roofshare {
 namespace {
+
+using StepMaker = std::function<Workload(const Device*, Notes&)>;
 
 constexpr std::array job_keys =
     std::to_array<std::string_view>({"time", "busy", "memory_busy", "launches", "batch", "training"});
@@ -43,9 +46,9 @@ Job read_job(const Value& value) {
   return job;
 }
 
-Workload steps_of_job(const Value& value, const Device& measured_on, Notes& notes) {
+Workload steps_of_job(const Value& value, const Device& measured_on, std::size_t place, Notes& notes) {
   const Job job = read_job(value);
-  Workload steps = expand(job, measured_on);
+  Workload steps = expand(job, measured_on, place);
   for (Step& step : steps) step.origin = value.node.origin;
   if (const double most = most_memory_busy(job, measured_on); job.memory_busy > most) {
     notes.add(
@@ -72,11 +75,11 @@ Device home_device(const WorkReader::Home& home, const Origin& tenant) {
 }
 
 /// For times that come with no profile.
-std::shared_ptr<const Device> assumed_device(const WorkReader::Home& home, const Origin& tenant, Notes& notes) {
-  auto device = std::make_shared<const Device>(home_device(home, tenant));
+Device assumed_device(const WorkReader::Home& home, const Origin& tenant, Notes& notes) {
+  Device device = home_device(home, tenant);
   if (!home.is_stated) {
     notes.add(fmt::format("times that name no GPU are taken as measured on {}, unless 'measured_on' says otherwise",
-                          device->name));
+                          device.name));
   }
   return device;
 }
@@ -121,43 +124,53 @@ NodePtr workload_mapping(const Value& value) {
 
 }  // namespace
 
-Work WorkReader::read(const Value& tenant, const Fields& fields, const Home& home, Notes& notes) {
+Work WorkReader::read(const Value& tenant, const Fields& fields, std::size_t place, const Home& home, Notes& notes) {
   const Value kind = kind_of_work(fields);
   const Origin& origin = tenant.node.origin;
   Work work;
-  if (const auto device = fields["measured_on"]) {
-    work.measured_on = std::make_shared<const Device>(read_device(*device));
-  }
+  std::optional<Device> measured_on;
+  if (const auto device = fields["measured_on"]) measured_on = read_device(*device);
 
-  Workload steps;
+  Workload written;
+  StepMaker make_steps = [&written](const Device*, Notes&) { return written; };
   if (const Profile* profile = profile_for(kind, fields, notes)) {
     Excerpt excerpt = select(*profile, read_selection(fields, origin), notes);
     check_complete(*profile, excerpt);
     if (kind.key == "workload" && !wants_copies(fields)) {
-      std::erase_if(excerpt.events, [profile](std::uint32_t place) { return profile->events[place].copy.has_value(); });
+      std::erase_if(excerpt.events, [profile](std::uint32_t event) { return profile->events[event].copy.has_value(); });
     }
-    if (!work.measured_on) {
-      work.measured_on =
-          std::make_shared<const Device>(device_of_profile(*profile, profile->gpus[excerpt.gpu], home, origin, notes));
-    }
+    if (!measured_on) measured_on = device_of_profile(*profile, profile->gpus[excerpt.gpu], home, origin, notes);
     const auto latency = fields["solo_latency"];
-    steps = replay(*profile, excerpt, *work.measured_on, latency ? std::optional(latency->time()) : std::nullopt,
-                   origin, notes);
+    make_steps = [profile, &origin, excerpt = std::move(excerpt),
+                  solo = latency ? std::optional(latency->time()) : std::nullopt](const Device* device, Notes& into) {
+      return replay(*profile, excerpt, *device, solo, origin, into);
+    };
     work.memory = profile->memory;
   } else if (kind.key == "workload") {
     Generated made = read_generated(*workload_mapping(kind), wants_copies(fields));
-    steps = std::move(made.steps);
+    written = std::move(made.steps);
     work.memory = made.memory;
   } else if (kind.key == "job") {
-    if (!work.measured_on) work.measured_on = assumed_device(home, origin, notes);
-    steps = steps_of_job(kind, *work.measured_on, notes);
+    if (!measured_on) measured_on = assumed_device(home, origin, notes);
+    make_steps = [&kind, place](const Device* device, Notes& into) { return steps_of_job(kind, *device, place, into); };
   } else {
-    steps = read_steps(kind);
-    if (!work.measured_on && std::ranges::any_of(steps, is_measured)) {
-      work.measured_on = assumed_device(home, origin, notes);
-    }
+    written = read_steps(kind);
+    if (!measured_on && std::ranges::any_of(written, is_measured)) measured_on = assumed_device(home, origin, notes);
   }
-  work.steps = std::make_shared<const Workload>(std::move(steps));
+
+  if (measured_on && home.calibration && home.calibration->preset == measured_on->preset) {
+    measured_on->calibration = home.calibration->constants;
+  }
+  if (const auto scaling = fields["scaling"]) {
+    if (!measured_on)
+      scaling->fail("this key goes with work whose time was measured: a profile, a job or a 'duration'");
+    Notes repeated;
+    tighten(
+        *measured_on, *scaling, kind.key == "job", [&](const Device& device) { return make_steps(&device, repeated); },
+        notes);
+  }
+  if (measured_on) work.measured_on = std::make_shared<const Device>(*measured_on);
+  work.steps = std::make_shared<const Workload>(make_steps(work.measured_on.get(), notes));
   return work;
 }
 

@@ -13,13 +13,22 @@ namespace roofshare {
 /// The keys of a tenant that its `Work` depends on.
 inline constexpr std::array work_keys =
     std::to_array<std::string_view>({"kernels", "profile", "workload", "job", "metrics", "gpu", "range", "iteration",
-                                     "solo_latency", "copies", "measured_on"});
+                                     "solo_latency", "copies", "measured_on", "scaling"});
 
 /// What one request of a tenant does.
 struct Work {
   std::shared_ptr<const Workload> steps;
   std::shared_ptr<const Device> measured_on;  ///< Null if nothing in it was measured.
   Bytes memory;                               ///< Zero if unknown.
+};
+
+/// Constants that a scenario gives its device. They describe a kind of GPU, and so hold for what was measured on it
+/// too.
+struct OwnCalibration {
+  std::string_view preset;
+  Calibration constants;
+
+  bool operator==(const OwnCalibration&) const = default;
 };
 
 /// Reads `kernels`, `profile`, `workload` and `job`, and each file only once.
@@ -29,9 +38,11 @@ class WorkReader {
   struct Home {
     bool is_stated = false;  ///< If not, it is the GPU of the first profile that tells one.
     std::function<std::optional<Device>()> device;
+    std::optional<OwnCalibration> calibration;
   };
 
-  Work read(const Value& tenant, const Fields& fields, const Home& home, Notes& notes);
+  /// `place` is the tenant's in the scenario.
+  Work read(const Value& tenant, const Fields& fields, std::size_t place, const Home& home, Notes& notes);
 
   /// The GPU of the tenant's profile or bundled program, if that tells one.
   std::optional<Device> recorded_device(const Fields& fields, Notes& notes);

@@ -260,12 +260,16 @@ std::optional<CellQuantity> Table::quantity(const Column* column, Dimension dime
   const std::optional<Scale> unit = parts.unit.empty() ? column->scale : scale(parts.unit, dimension);
   if (!unit && !parts.unit.empty()) fail(*column, fmt::format("'{:.60}' has the wrong unit", written));
   if (!unit) {
-    throw InputError(origin(), fmt::format("column '{}' has {} unit; write one in brackets, as in '{}'", column->title,
-                                           column->unit.empty() ? "no" : "the wrong",
-                                           dimension == Dimension::time ? "Start (ns)" : "Bytes (MB)"));
+    constexpr std::array<std::string_view, all_dimensions.size()> examples{"",      "ns",  "%",    "MB",
+                                                                           "GFLOP", "MHz", "GB/s", "TFLOP/s"};
+    const std::string_view example = examples.at(static_cast<std::size_t>(dimension));
+    if (example.empty()) fail(*column, "a count takes no unit");
+    throw InputError(origin(),
+                     fmt::format("column '{}' has {} unit; write one in brackets, as in '{} ({})'", column->title,
+                                 column->unit.empty() ? "no" : "the wrong", without_unit(column->title), example));
   }
   constexpr double most = 2e19;
-  const bool smallest_unit = dimension == Dimension::time ? unit->over == 1e9 : unit->times == 1;
+  const bool smallest_unit = dimension == Dimension::time ? unit->over == 1e9 : unit->times == unit->over;
   long double value = number_in(parts.number, *column, smallest_unit, most);
   if (value > 1e12) value = precise_number(parts.number).value_or(value);
   const CellQuantity found{value, *unit};

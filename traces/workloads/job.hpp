@@ -17,9 +17,12 @@ struct Job {
   bool training = false;
 };
 
-/// Host time, and then kernels of many lengths and widths. Alone on `measured_on` they show the job's three figures,
-/// unless `memory_busy` is more than `most_memory_busy`.
-Workload expand(const Job& job, const Device& measured_on);
+/// Kernels of many lengths and widths, and the host's time around them. Alone on `measured_on` they show the job's
+/// three figures, unless `memory_busy` is more than `most_memory_busy`.
+///
+/// Real jobs drift apart, while equal simulated ones that start together would collide for ever. So `place`, the
+/// tenant's among the others, moves some of the host's time from the start of the step to its end.
+Workload expand(const Job& job, const Device& measured_on, std::size_t place = 0);
 
 /// What its kernels could draw in their time.
 double most_memory_busy(const Job& job, const Device& measured_on);

@@ -1,0 +1,53 @@
+// The held-out errors of docs/accuracy.md, by the kind of input.
+#include "experiments/accuracy/known_errors.hpp"
+
+namespace roofshare {
+namespace {
+
+struct Errors {
+  double mig;
+  double own_sms;
+  double time_sliced;
+  double pair;  ///< On the same SMs.
+  double group;
+};
+
+// No trace has been checked under a cap or time-slicing; those take the larger of the other two.
+constexpr Errors of_profiles{0.07, 0.09, 0.09, 0.09, 0.09};
+constexpr Errors of_jobs{0.08, 0.06, 0.07, 0.10, 0.16};
+constexpr Errors of_bare_jobs{0.13, 0.07, 0.07, 0.15, 0.27};
+
+double Errors::*way_of_sharing(const Scenario& scenario, const Result& result) {
+  if (scenario.policy.name == "timeslice") return &Errors::time_sliced;
+  const bool in_mig = scenario.policy.name == "mig";
+  int sms = 0;
+  std::ptrdiff_t together = 1;
+  for (std::size_t i = 0; i < scenario.tenants.size(); ++i) {
+    const std::string& instance = scenario.tenants[i].instance;
+    sms += result.tenants[i].sms_granted;
+    if (!instance.empty())
+      together = std::max(together, std::ranges::count(scenario.tenants, instance, &Tenant::instance));
+  }
+  if (!in_mig) together = sms > scenario.device.sms ? std::ssize(scenario.tenants) : 1;
+  if (together == 1) return in_mig ? &Errors::mig : &Errors::own_sms;
+  return together == 2 ? &Errors::pair : &Errors::group;
+}
+
+}  // namespace
+
+KnownError known_error(const Node& tenants, const Scenario& scenario, const Result& result) {
+  // One request at a time on the whole GPU takes its measured time.
+  if (scenario.model == Model::ideal || scenario.policy.name == "serial") return {};
+  const auto way = way_of_sharing(scenario, result);
+  KnownError known;
+  for (const Node::Entry& tenant : tenants.entries) {
+    const NodePtr& job = tenant.value->find("job");
+    const Errors& errors = !job ? of_profiles : job->find("batch") || job->find("launches") ? of_jobs : of_bare_jobs;
+    known.error = std::max(known.error, errors.*way);
+    known.is_assumed |=
+        !job && (!tenant.value->find("profile") || way == &Errors::own_sms || way == &Errors::time_sliced);
+  }
+  return known;
+}
+
+}  // namespace roofshare

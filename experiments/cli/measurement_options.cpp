@@ -1,0 +1,58 @@
+#include "experiments/cli/measurement_options.hpp"
+
+#include <fmt/format.h>
+
+#include <ostream>
+
+#include "experiments/axis.hpp"
+#include "traces/results/text_table.hpp"
+
+namespace roofshare::cli {
+namespace {
+
+constexpr std::size_t runs_to_fit_in_a_task = 60;
+
+std::vector<std::size_t> named_constants(const std::string& list) {
+  std::vector<std::string_view> names;
+  std::ranges::transform(constants(), std::back_inserter(names), &Constant::name);
+  std::vector<std::size_t> places;
+  for (const std::string& name : split_list(list)) {
+    const std::size_t place = Value{*scalar_node(name, origin_in("--fit")), "constant"}.choice(names);
+    if (std::ranges::count(places, place) == 0) places.push_back(place);
+  }
+  if (places.empty()) throw InputError(origin_in("--fit"), "no constant is named");
+  return places;
+}
+
+}  // namespace
+
+void declare_measurement_options(options::options_description& description) {
+  description.add_options()                                                                                       //
+      ("device", one("DEVICE"), "a preset or a device file, for the runs that name its base or no known device")  //
+      ("fit", one("A,B,..."), "the constants to fit; default: all that the measurements can tell")                //
+      ("sample", one("N"), "use at most N shared runs of each task; default: 60 in a fit, and otherwise all")     //
+      ("force", "overwrite the output if it exists");
+  declare_workers(description);
+}
+
+Measurements measurements_of(const Call& call) {
+  Measurements measurements;
+  Notes notes;
+  for (const std::string& operand : call.operands) read_measurements(operand, measurements, notes);
+  call.note(notes.all());
+  return measurements;
+}
+
+std::size_t sample_size(const Call& call, std::size_t most) {
+  return call.has("sample") ? Value{*call.node("sample"), "sample"}.count() : most;
+}
+
+FitPlan plan_of(const Call& call, const Predictor& predictor, const Measurements& measurements) {
+  return {call.has("fit") ? named_constants(call.text("fit")) : constants_to_fit(predictor),
+          measurements.has_public_runs, sample_size(call, runs_to_fit_in_a_task),
+          [&call](const std::string& text) { call.err << printable(text) << std::endl; }};
+}
+
+std::string percent(double part) { return fmt::format("{:.1f}%", 100 * part); }
+
+}  // namespace roofshare::cli
