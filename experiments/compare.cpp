@@ -70,7 +70,7 @@ void mark_close_calls(Comparison& comparison, const Node& tenants) {
     const double error = std::max(entry.model_error.error, best.model_error.error);
     const double behind = more_is_better(comparison.ranked_by) ? best.score - entry.score : entry.score - best.score;
     entry.close_to_best =
-        error > 0 && behind <= error * best.score &&
+        tenants.entries.size() > 1 && error > 0 && behind <= error * best.score &&
         (!comparison.targets_first || nearly_meets_targets(entry, error, targets_missed(comparison, best)));
   }
 }

@@ -5,8 +5,6 @@
 namespace roofshare {
 namespace {
 
-/// Whole blocks and whole waves make a prediction a staircase, so a slope is taken over several of its steps.
-constexpr double slope_step = 0.15;
 constexpr double first_reach = 1;
 /// The search ends with the first round that lowers the sum by less than this part.
 constexpr double least_gain = 0.01;
@@ -33,6 +31,7 @@ class Residuals : public Eigen::DenseFunctor<double> {
 
   /// Called at the last point evaluated.
   int df(const Eigen::VectorXd& logs, Eigen::MatrixXd& slopes) const {
+    const double slope_step = fit_.slope_step;
     // A factor near its upper limit steps down.
     const Eigen::VectorXd steps = (logs.array() + slope_step > fit_.most.array().log())
                                       .select(-slope_step, Eigen::VectorXd::Constant(inputs(), slope_step));

@@ -14,6 +14,8 @@ struct FactorFit {
   Eigen::VectorXd most;
   /// The weighted error that changing a constant e-fold must save. It holds those that the data leaves open.
   double stiffness = 0;
+  /// Whole blocks and whole waves make a prediction a staircase, so a slope is taken over this change in a logarithm.
+  double slope_step = 0;
   double tolerance = 0;  ///< Errors well below this count by their squares, and larger ones by their size.
 };
 

@@ -15,6 +15,7 @@ constexpr double summed_stiffness = 0.1;
 constexpr double least_stiffness = 0.001;
 /// Repeats of one measurement differ by about this.
 constexpr double noise = 0.03;
+constexpr double slope_step = 0.15;
 
 bool takes_part(const std::string& family, const MeasuredRun& run) {
   return std::ranges::count(run.tenants, family, &MeasuredTenant::family) > 0;
@@ -56,9 +57,10 @@ std::vector<std::size_t> constants_to_fit(const Predictor& predictor) {
 
 std::vector<std::size_t> sample_runs(const std::vector<MeasuredRun>& runs, std::span<const std::size_t> among,
                                      std::size_t most) {
-  // Files list their runs in cycles, which a fixed stride could fall in step with.
+  // Files list their runs in cycles, which a fixed stride could fall in step with. By line, variants of a task get the
+  // same runs.
   std::vector<std::size_t> shuffled(among.begin(), among.end());
-  std::ranges::sort(shuffled, {}, [](std::size_t run) { return RandomBits(run)(); });
+  std::ranges::stable_sort(shuffled, {}, [&runs](std::size_t run) { return RandomBits(runs[run].origin.line)(); });
   std::map<std::string_view, std::size_t> taken;
   std::erase_if(shuffled,
                 [&](std::size_t run) { return runs[run].tenants.size() > 1 && ++taken[runs[run].task] > most; });
@@ -104,7 +106,9 @@ ConstantValues fit_constants(Predictor& predictor, std::span<const std::size_t> 
         .eval();
   };
 
-  FactorFit fit{{}, weights_of(predictor.runs(), chosen), limits(&Constant::least), limits(&Constant::most), 0, noise};
+  FactorFit fit{
+      {},   weights_of(predictor.runs(), chosen), limits(&Constant::least), limits(&Constant::most), 0, slope_step,
+      noise};
   fit.stiffness = std::max(least_stiffness, summed_stiffness / static_cast<double>(fit.weights.size()));
   fit.errors = [&](const Eigen::MatrixXd& factors) {
     std::vector<ConstantValues> trials;

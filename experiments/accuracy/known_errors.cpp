@@ -39,7 +39,9 @@ KnownError known_error(const Node& tenants, const Scenario& scenario, const Resu
   // One request at a time on the whole GPU takes its measured time.
   if (scenario.model == Model::ideal || scenario.policy.name == "serial") return {};
   const auto way = way_of_sharing(scenario, result);
-  KnownError known;
+  const std::string_view preset = scenario.device.preset;
+  KnownError known{.is_assumed = (preset != "v100" && !preset.starts_with("a100")) ||
+                                 std::ranges::any_of(scenario.tenants, is_open)};
   for (const Node::Entry& tenant : tenants.entries) {
     const NodePtr& job = tenant.value->find("job");
     const Errors& errors = !job ? of_profiles : job->find("batch") || job->find("launches") ? of_jobs : of_bare_jobs;

@@ -18,32 +18,26 @@ constexpr std::size_t runs_in_a_piece = 8;
 constexpr char points_follow = 'p';
 constexpr char input_error_follows = 'e';
 
-ScenarioDocument no_document() {
-  const NodePtr empty = mapping_node({}, {});
-  return {empty, empty, {}};
-}
-
-NodePtr tenant_node(const MeasuredRun& run, std::size_t place, const NodePtr& device) {
+NodePtr tenant_node(const MeasuredRun& run, std::size_t place) {
   const MeasuredTenant& tenant = run.tenants[place];
   Node node = *tenant.work;
   const auto set = [&](std::string_view key, const std::string& text) {
     if (!text.empty()) node.set(key, scalar_node(text, run.origin));
   };
   set("name", fmt::to_string(place + 1));
-  node.set("measured_on", device);
+
   if (run.tenants.size() > 1) set("arrivals", "closed");
 
   const Grant& grant = tenant.grant;
   if (grant.share) node.set("share", quantity_node(*grant.share, Dimension::share, run.origin));
   if (grant.sms) set("sms", fmt::to_string(*grant.sms));
-  if (grant.priority) set("priority", fmt::to_string(*grant.priority));
+  set("priority", grant.priority);
   set("slice", grant.slice);
   set("instance", grant.instance);
   return std::make_shared<const Node>(std::move(node));
 }
 
-}  // namespace
-
+/// A preset's name or a device file's path as it is, and a driver's name for a GPU as its preset. Else empty.
 std::string known_device(const std::string& name) {
   std::error_code unreadable;
   if (find_preset(name) != nullptr || std::filesystem::is_regular_file(name, unreadable)) return name;
@@ -51,8 +45,10 @@ std::string known_device(const std::string& name) {
   return preset == nullptr ? "" : preset->name;
 }
 
+}  // namespace
+
 Predictor::Predictor(std::vector<MeasuredRun> runs, const std::string& device, std::size_t jobs)
-    : runs_(std::move(runs)), jobs_(jobs), reader_(no_document()) {
+    : runs_(std::move(runs)), jobs_(jobs) {
   if (!device.empty()) {
     device_node_ = scalar_node(device, origin_in("--device"));
     device_ = read_device({*device_node_, "device"});
@@ -69,13 +65,19 @@ Predictor::Predictor(std::vector<MeasuredRun> runs, const std::string& device, s
     throw InputError(device_node_->origin, fmt::format("no run was measured on {}", device_.preset));
   }
   // Files are read here, once, and not in each worker. Work with `scaling` is a variant of other work.
-  std::set<NodePtr> read;
+  std::set<std::pair<NodePtr, NodePtr>> seen;
   for (std::size_t run = 0; run < runs_.size(); ++run) {
     bool any_new = false;
     for (const MeasuredTenant& tenant : runs_[run].tenants)
-      any_new |= !tenant.work->find("scaling") && read.insert(tenant.work).second;
-    if (any_new) reader_.read(scenario_of(runs_[run], devices_[run], {}));
+      any_new |= !tenant.work->find("scaling") && seen.emplace(tenant.work, devices_[run]).second;
+    if (any_new) read(runs_[run], devices_[run], {});
   }
+}
+
+std::vector<std::string> Predictor::notes() const {
+  std::set<std::string> all;
+  for (const auto& [device, reader] : readers_) all.insert(reader.notes().begin(), reader.notes().end());
+  return {all.begin(), all.end()};
 }
 
 NodePtr Predictor::device_of(const MeasuredRun& run, bool given) {
@@ -109,7 +111,7 @@ NodePtr Predictor::scenario_of(const MeasuredRun& run, const NodePtr& device, co
 
   Node tenants{.kind = Node::Kind::sequence, .origin = run.origin};
   for (std::size_t place = 0; place < run.tenants.size(); ++place)
-    tenants.entries.push_back({"", tenant_node(run, place, device)});
+    tenants.entries.push_back({"", tenant_node(run, place)});
   return mapping_node({{"device", mapping_node(std::move(keys), run.origin)},
                        {"model", scalar_node("calibrated", run.origin)},
                        {"policy", scalar_node(run.policy, run.origin)},
@@ -117,8 +119,13 @@ NodePtr Predictor::scenario_of(const MeasuredRun& run, const NodePtr& device, co
                       run.origin);
 }
 
+const Scenario& Predictor::read(const MeasuredRun& run, const NodePtr& device, const ConstantValues& values) {
+  const NodePtr root = scenario_of(run, device, values);
+  return readers_.try_emplace(device, ScenarioDocument{root, root, {}}).first->second.read(root);
+}
+
 const Result& Predictor::simulate(const MeasuredRun& run, const NodePtr& device, const ConstantValues& values) {
-  return simulator_.run(reader_.read(scenario_of(run, device, values)));
+  return simulator_.run(read(run, device, values));
 }
 
 const Predictor::Alone& Predictor::alone(const MeasuredTenant& tenant, std::size_t run, const ConstantValues& values) {
@@ -146,7 +153,8 @@ void Predictor::add_points(std::size_t run, const ConstantValues& values, std::v
     const TenantResult& outcome = result.tenants[i];
     if (outcome.starved)
       throw InputError(measured.origin,
-                       fmt::format("'{}' would starve in this run, and so has no slowdown", tenant.name));
+                       fmt::format("the model has '{}' starve in this run; empty its measured cell to score the others",
+                                   tenant.name));
     // Those with all the SMs share them, and so do those in one instance.
     const auto shares_sms = [&](std::size_t other) {
       const std::string& instance = tenant.grant.instance;

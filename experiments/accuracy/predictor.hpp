@@ -33,7 +33,7 @@ class Predictor {
   Predictor(std::vector<MeasuredRun> runs, const std::string& device, std::size_t jobs);
 
   [[nodiscard]] const std::vector<MeasuredRun>& runs() const { return runs_; }
-  [[nodiscard]] const std::vector<std::string>& notes() const { return reader_.notes(); }
+  [[nodiscard]] std::vector<std::string> notes() const;
   /// The one given, or else that of most runs.
   [[nodiscard]] const Device& device() const { return device_; }
   [[nodiscard]] const std::string& device_name() const { return device_node_->text; }
@@ -52,6 +52,7 @@ class Predictor {
 
   NodePtr device_of(const MeasuredRun& run, bool given);
   NodePtr scenario_of(const MeasuredRun& run, const NodePtr& device, const ConstantValues& values) const;
+  const Scenario& read(const MeasuredRun& run, const NodePtr& device, const ConstantValues& values);
   const Result& simulate(const MeasuredRun& run, const NodePtr& device, const ConstantValues& values);
   const Alone& alone(const MeasuredTenant& tenant, std::size_t run, const ConstantValues& values);
   void add_points(std::size_t run, const ConstantValues& values, std::vector<Point>& points);
@@ -61,14 +62,11 @@ class Predictor {
   NodePtr device_node_;
   Device device_;
   std::map<std::string, NodePtr> device_nodes_;
-  std::vector<NodePtr> devices_;  ///< By run.
-  ScenarioReader reader_;
+  std::vector<NodePtr> devices_;               ///< By run.
+  std::map<NodePtr, ScenarioReader> readers_;  ///< By device, to which the times that name no GPU belong.
   Simulator simulator_;
   ConstantValues alone_values_;  ///< Those under which `alone_` holds.
   std::map<std::tuple<NodePtr, NodePtr, std::string>, Alone> alone_;
 };
-
-/// A preset's name or a device file's path as it is, and a driver's name for a GPU as its preset. Else empty.
-std::string known_device(const std::string& name);
 
 }  // namespace roofshare

@@ -13,13 +13,15 @@ namespace {
 
 constexpr std::array wanted_parts{0.2, 0.5};
 
-using Replacements = std::map<NodePtr, NodePtr>;
+/// Work on one device.
+using Subject = std::pair<NodePtr, std::string>;
+using Replacements = std::map<Subject, NodePtr>;
 
 MeasuredRun variant_of(MeasuredRun run, const Replacements& works, std::string_view suffix) {
   run.task += suffix;
   run.for_checking = true;
   for (MeasuredTenant& tenant : run.tenants) {
-    if (const auto found = works.find(tenant.work); found != works.end()) tenant.work = found->second;
+    if (const auto found = works.find({tenant.work, run.device}); found != works.end()) tenant.work = found->second;
   }
   return run;
 }
@@ -62,7 +64,7 @@ std::vector<MeasuredRun> without_batch(const std::vector<MeasuredRun>& runs) {
       if (!job || std::ranges::none_of(job->entries, is_hint)) continue;
       Node bare = *job;
       std::erase_if(bare.entries, is_hint);
-      works.try_emplace(tenant.work, with_key(tenant.work, "job", bare));
+      works.try_emplace({tenant.work, run.device}, with_key(tenant.work, "job", bare));
       changed = true;
     }
     if (changed) variants.push_back(variant_of(run, works, ", without batch"));
@@ -71,13 +73,14 @@ std::vector<MeasuredRun> without_batch(const std::vector<MeasuredRun>& runs) {
 }
 
 std::vector<MeasuredRun> with_scaling(const std::vector<MeasuredRun>& runs, std::size_t count) {
-  std::map<NodePtr, std::vector<const MeasuredRun*>> candidates;
+  std::map<Subject, std::vector<const MeasuredRun*>> candidates;
   for (const MeasuredRun& run : runs) {
-    if (part_alone(run)) candidates[run.tenants.front().work].push_back(&run);
+    if (part_alone(run)) candidates[{run.tenants.front().work, run.device}].push_back(&run);
   }
   Replacements works;
   std::set<const MeasuredRun*> used;
-  for (auto& [work, alone] : candidates) {
+  for (auto& [subject, alone] : candidates) {
+    const NodePtr& work = subject.first;
     if (alone.size() < count) continue;
     Node points{.kind = Node::Kind::sequence, .origin = work->origin};
     for (const double wanted : std::span<const double>(wanted_parts).first(count)) {
@@ -87,12 +90,12 @@ std::vector<MeasuredRun> with_scaling(const std::vector<MeasuredRun>& runs, std:
       used.insert(*nearest);
       alone.erase(nearest);
     }
-    works[work] = with_key(work, "scaling", points);
+    works[subject] = with_key(work, "scaling", points);
   }
 
   std::vector<MeasuredRun> variants;
-  const auto is_tightened = [&works](const MeasuredTenant& tenant) { return works.contains(tenant.work); };
   for (const MeasuredRun& run : runs) {
+    const auto is_tightened = [&](const MeasuredTenant& tenant) { return works.contains({tenant.work, run.device}); };
     if (used.contains(&run) || !std::ranges::all_of(run.tenants, is_tightened)) continue;
     variants.push_back(variant_of(run, works, fmt::format(", with {} scaling point{}", count, count > 1 ? "s" : "")));
   }

@@ -17,10 +17,7 @@ void declare(options::options_description& description) {
 /// The device that was fitted, as a file at `output` names it.
 std::string base_for(const std::string& device, const std::filesystem::path& output) {
   if (const Device* preset = find_preset(device)) return preset->name;
-  std::error_code absent;
-  if (equivalent(output, device, absent)) {
-    throw InputError(fmt::format("'{}' is the device that the output builds on; write to another file", device));
-  }
+
   return Json(("." / proximate(std::filesystem::path(device), absolute(output).parent_path())).string()).dump();
 }
 
@@ -42,7 +39,11 @@ void run(const Call& call) {
   Predictor predictor(measurements.runs, call.text("device"), workers(call));
   call.note(predictor.notes());
   const FitPlan plan = plan_of(call, predictor, measurements);
-  const std::string path = call.text("output");
+  const std::string path = output_path(call, measurements);
+  if (!std::ranges::all_of(usable, [&predictor](std::size_t run) { return predictor.is_on_device(run); })) {
+    call.note({fmt::format("one set of constants is fitted to several GPUs, and the file gives it to {} alone",
+                           predictor.device_name())});
+  }
   const std::string base = base_for(predictor.device_name(), path);
   WholeFile file(path, call.has("force"));
 

@@ -20,8 +20,17 @@ std::vector<std::size_t> named_constants(const std::string& list) {
     const std::size_t place = Value{*scalar_node(name, origin_in("--fit")), "constant"}.choice(names);
     if (std::ranges::count(places, place) == 0) places.push_back(place);
   }
-  if (places.empty()) throw InputError(origin_in("--fit"), "no constant is named");
+
   return places;
+}
+
+/// A device file and those that it builds on, which have been read and so form no ring.
+void add_device_files(std::filesystem::path file, std::set<std::filesystem::path>& files) {
+  for (std::error_code absent; is_regular_file(file, absent) && files.insert(file).second;) {
+    const NodePtr root = load_document(file);
+    const NodePtr& base = root->kind == Node::Kind::scalar ? root : root->find("base");
+    if (base) file = Value{*base, "base"}.path();
+  }
 }
 
 }  // namespace
@@ -48,9 +57,39 @@ std::size_t sample_size(const Call& call, std::size_t most) {
 }
 
 FitPlan plan_of(const Call& call, const Predictor& predictor, const Measurements& measurements) {
-  return {call.has("fit") ? named_constants(call.text("fit")) : constants_to_fit(predictor),
-          measurements.has_public_runs, sample_size(call, runs_to_fit_in_a_task),
+  std::vector<std::size_t> fitted = call.has("fit") ? named_constants(call.text("fit")) : constants_to_fit(predictor);
+  const Device& device = predictor.device();
+  std::erase_if(fitted, [&](std::size_t place) {
+    const std::string_view name = constants()[place].name;
+    const bool stated =
+        (name == "switch_cost" && device.switch_cost) || (name == "launch_latency" && device.launch_latency);
+    if (stated) call.note({fmt::format("the device states its {}, so that is not fitted", name)});
+    return stated;
+  });
+  if (fitted.empty()) throw InputError(origin_in("--fit"), "no constant is left to fit");
+  return {fitted, measurements.has_public_runs, sample_size(call, runs_to_fit_in_a_task),
           [&call](const std::string& text) { call.err << printable(text) << std::endl; }};
+}
+
+std::string output_path(const Call& call, const Measurements& measurements) {
+  std::set<std::filesystem::path> inputs;
+  add_device_files(call.text("device"), inputs);
+  for (const MeasuredRun& run : measurements.runs) {
+    add_device_files(run.device, inputs);
+    inputs.emplace(*run.origin.source);
+    for (const MeasuredTenant& tenant : run.tenants) {
+      for (const char* key : {"profile", "metrics"}) {
+        if (const NodePtr& file = tenant.work->find(key)) inputs.emplace(file->text);
+      }
+    }
+  }
+  std::string output = call.text("output");
+  for (const std::filesystem::path& input : inputs) {
+    if (std::error_code absent; equivalent(input, output, absent)) {
+      throw InputError(fmt::format("'{}' is one of the inputs; write to another file", output));
+    }
+  }
+  return output;
 }
 
 std::string percent(double part) { return fmt::format("{:.1f}%", 100 * part); }

@@ -74,13 +74,18 @@ void run(const Call& call) {
   std::vector<MeasuredRun> runs = measurements.runs;
   std::ranges::move(without_batch(measurements.runs), std::back_inserter(runs));
   if (call.has("scaling")) {
+    if (with_scaling(measurements.runs, 1).empty()) {
+      call.note(
+          {"--scaling adds nothing: it needs a job or a profile with a 'latency' alone under mps or mig, and another "
+           "run"});
+    }
     for (const std::size_t count : {1, 2})
       std::ranges::move(with_scaling(measurements.runs, count), std::back_inserter(runs));
   }
   Predictor predictor(std::move(runs), call.text("device"), workers(call));
   call.note(predictor.notes());
   std::optional<WholeFile> file;
-  if (call.has("output")) file.emplace(call.text("output"), call.has("force"));
+  if (call.has("output")) file.emplace(output_path(call, measurements), call.has("force"));
 
   std::vector<std::size_t> chosen(predictor.runs().size());
   std::iota(chosen.begin(), chosen.end(), 0);

@@ -29,8 +29,8 @@ TEST_CASE("The search finds known factors, past an outlier and within its limits
   const Eigen::ArrayXd x = Eigen::ArrayXd::LinSpaced(20, 1, 20);
   Eigen::ArrayXd y = 3 * x.sqrt();
   y[7] *= 10;
-  FactorFit fit{{},  Eigen::VectorXd::Ones(20), Eigen::Vector3d::Constant(0.01), Eigen::Vector3d::Constant(100), 1e-4,
-                0.01};
+  FactorFit fit{
+      {}, Eigen::VectorXd::Ones(20), Eigen::Vector3d::Constant(0.01), Eigen::Vector3d::Constant(100), 1e-4, 0.15, 0.01};
   fit.errors = [&](const Eigen::MatrixXd& factors) {
     Eigen::MatrixXd errors(20, factors.cols());
     for (int i = 0; i < factors.cols(); ++i) errors.col(i) = factors(0, i) * x.pow(factors(1, i)) / y - 1;
@@ -61,11 +61,15 @@ TEST_CASE("calibrate finds a GPU's efficiencies, and writes a device that has th
   const std::string first = scratch.read("gpu.yaml");
   CHECK_THROWS_WITH(json_of({"calibrate", measured, "-o", device}), contains("--force"));
   CHECK_THROWS_WITH(json_of({"calibrate", measured, "--device", device, "-o", device, "--force"}),
-                    contains("builds on"));
+                    contains("one of the inputs"));
   CHECK(scratch.read("gpu.yaml") == first);
   Scratch other;
   json_of({"calibrate", other.write("m.csv", header + rows_of("f", 0.4, 0.5)), "--device", device, "--fit",
            "dram_efficiency", "-o", other.path("next.yaml")});
+  for (const std::string& input : {device, measured}) {
+    CHECK_THROWS_WITH(json_of({"calibrate", measured, "--device", other.path("next.yaml"), "-o", input, "--force"}),
+                      contains("one of the inputs"));
+  }
   const Calibration next =
       scenario_of("{device: " + other.path("next.yaml") + ", tenants: [{workload: gemm}]}").device.calibration;
   CHECK(next.compute_efficiency == exactly(0.6, 0.01));

@@ -62,19 +62,42 @@ TEST_CASE("A slowdown may be relative to a slice, and a latency needs no baselin
   CHECK(mean_of(tasks[1]) == exactly(1 / 0.9 - 1, 1e-3));
 }
 
+TEST_CASE("A run is the scenario that a user would write, and its variants keep to its GPU") {
+  // The trace is of an A100, which a V100 would not run in the same time.
+  Scratch scratch;
+  const std::string trace = scratch.write("t.json", pytorch_trace(pytorch_kernel(0, 102, 1)));
+  const double on_v100 = us(run("{device: v100, tenants: [{profile: " + trace + "}]}").makespan);
+  REQUIRE(on_v100 != exactly(102, 0.01));
+  CHECK(mean_of(validated(fmt::format("device,profile,latency\nv100,{},{}us\n", trace, 2 * on_v100))["tasks"][0]) ==
+        exactly(0.5));
+
+  const Json tasks = validated(
+      "device,name,time,busy,memory_busy,share,slice,latency\na100,j,10ms,90%,20%,,1g,40ms\n"
+      "a100,j,,,,,2g,22ms\nv100,j,,,,50%,,15ms\n",
+      {"--scaling"})["tasks"];
+  CHECK(tasks.size() == 3);
+  CHECK(tasks.back()["task"] == "mig, alone, with 1 scaling point");
+  CHECK(tasks.back()["points"] == 1);
+}
+
 TEST_CASE("Measurements read the same however they were saved") {
   const Json clean = validated("device,share,time,busy,memory_busy,slowdown\nv100,12.5%,10.5ms,80%,20%,3.125\n");
   CHECK(validated("My runs\n\nDevice;Share (%);Time [ms];Busy;Memory busy;Slowdown\r\n;;;;;\r\nV100;12,5;10,5;80 %;20 "
                   "%;3,125\r\n") == clean);
-  CHECK(
-      validated("\xef\xbb\xbfslowdown\ttime\tbusy\tmemory_busy\tshare\tnote\n3.125\t10500us\t80%\t20%\t12.5%\tagain\n",
-                {"--device", "v100"}) == clean);
+  CHECK(validated(
+            "\xef\xbb\xbfslowdown\ttime_us\tbusy\tmemory_busy\tshare\tRemarks\n3.125\t10500\t80%\t20%\t12.5%\tagain\n",
+            {"--device", "v100"}) == clean);
 }
 
 TEST_CASE("Bad measurements are refused with the line and the cause, under any number of workers") {
   const std::string row = "," + streaming + ",2\n";
   const std::vector<std::pair<std::string, std::string>> cases{
       {"device,shaer,slowdown\n", ":1: unknown column 'shaer'; did you mean 'share'"},
+      {"device,%,slowdown\n", ":1: unknown column '%'"},
+      {"device,slowdown (%)\n", ":1: column 'slowdown (%)': '%' is no unit"},
+      {"device,latency (p99)\n", "'p99' is no unit"},
+      {"latency_ms,Latency (s)\n", "two columns"},
+      {"device,,workload,slowdown\na100,30%,gemm,2\n", ":2: column 2 has a value and no title"},
       {streaming_header, "holds no measurements"},
       {"a,b\n1,2\n", "'slowdown' or 'latency'"},
       {streaming_header + "1,a100,mps,a,0.5" + row, ":2: column 'share' has no unit"},
@@ -92,7 +115,7 @@ TEST_CASE("Bad measurements are refused with the line and the cause, under any n
           roofshare({"validate", scratch.write("m.csv", csv), "--jobs", jobs, "-o", scratch.path("p.csv")});
       CHECK(outcome.status == 2);
       CHECK_THAT(outcome.err, contains(message));
-      CHECK_FALSE(std::filesystem::exists(scratch.path("p.csv")));
+      CHECK(std::distance(std::filesystem::directory_iterator(scratch.path("")), {}) == 1);
     }
   }
 }
@@ -176,6 +199,10 @@ TEST_CASE("compare says when options are closer than the model's error for that 
   };
   CHECK(error_of("{job: {time: 10ms, busy: 90%, memory_busy: 40%}}")["model_error"] > error_of(job)["model_error"]);
   CHECK(error_of(job)["model_error_is_assumed"] == false);
+  for (const char* setting : {"device=h100", "tenants.0.arrivals.poisson=1/s"}) {
+    CHECK(json_of({"compare", file, "--policies", "mps", "--set", setting, "--set",
+                   "duration=2s"})["results"][0]["model_error_is_assumed"] == true);
+  }
   CHECK(error_of("{workload: gemm}")["model_error_is_assumed"] == true);
   CHECK(error_of(job, "ideal")["model_error"] == 0);
 }

@@ -113,6 +113,23 @@ TEST_CASE("A tenant takes the latencies of its scaling, and keeps its time on th
   }
 }
 
+TEST_CASE("Scaling finds its way back to a job that is wider or thinner than its figures suggest") {
+  for (int seed = 0; seed < 100; ++seed) {
+    Random random(seed);
+    const double time = random.log_uniform(10, 500);
+    const double busy = random.uniform(50, 100);
+    const std::string figures =
+        fmt::format("time: {}ms, busy: {}%, memory_busy: {}%", time, busy, busy * random.uniform(0, 0.5));
+    const std::string waves = fmt::format("device.calibration.job_waves={}", random.log_uniform(0.3, 15));
+    const double latency = solo_ms(figures, {"policy=mps", "tenants.t.share=20%", waves});
+    if (latency < 1.3 * time) continue;
+    CAPTURE(figures, waves);
+    CHECK(solo_ms(figures, {"policy=mps", "tenants.t.share=20%",
+                            fmt::format("tenants.t.scaling={{share: 20%, latency: {}ms}}", latency)}) ==
+          exactly(latency, 0.05));
+  }
+}
+
 TEST_CASE("Scaling that cannot be followed is refused, or noted") {
   const std::string figures = "time: 30ms, busy: 80%, memory_busy: 10%";
   CHECK_THROWS_WITH(run_job(figures, {"tenants.t.scaling={latency: 1s}"}), contains("share"));
@@ -120,6 +137,7 @@ TEST_CASE("Scaling that cannot be followed is refused, or noted") {
                     contains("no MIG"));
   CHECK_THROWS_WITH(run("{device: a100, tenants: [{workload: gemm, scaling: {sms: 8, latency: 1s}}]}"),
                     contains("measured"));
+  CHECK_THROWS_WITH(run_job(figures, {"tenants.t.scaling={share: 20%, latency: 90us}"}), contains("under half"));
   Scratch scratch;
   const std::string file = scratch.write(
       "s.yaml", "{device: a100, tenants: [{job: {" + figures + "}, scaling: {share: 50%, latency: 1s}}]}");

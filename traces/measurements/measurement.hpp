@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,7 @@ struct Grant {
   std::optional<int> sms{};
   std::string slice{};
   std::string instance{};
-  std::optional<int> priority{};
+  std::string priority{};
 };
 
 /// One tenant of a run on a real GPU. One that has neither figure was only a neighbour.
@@ -55,8 +56,9 @@ struct KernelPair {
 
 struct Measurements {
   std::vector<MeasuredRun> runs;
-  bool has_public_runs = false;          ///< From the data sets that the shipped constants were fitted on.
-  std::vector<KernelPair> kernel_pairs;  ///< Only those that overlapped.
+  std::set<std::filesystem::path> files;  ///< The tables of your own that were read, by their canonical paths.
+  bool has_public_runs = false;           ///< From the data sets that the shipped constants were fitted on.
+  std::vector<KernelPair> kernel_pairs;   ///< Only those that overlapped.
 };
 
 inline constexpr std::size_t max_measurement_bytes = std::size_t{64} << 20;

@@ -10,50 +10,100 @@
 namespace roofshare {
 namespace {
 
-/// A column that describes the work, and the key of the tenant under which it goes: none if it is the tenant's own.
-struct WorkColumn {
+struct KnownColumn {
   std::string_view key;
-  std::string_view under;
-  std::optional<Dimension> dimension;  ///< Null for text.
+  std::optional<Dimension> dimension{};  ///< Null for text, and for what is read as a plain number.
+  std::string_view under{};              ///< For work, the tenant's key under which it goes, unless it is one itself.
 };
 
 using enum Dimension;
-constexpr std::array work_columns = std::to_array<WorkColumn>({{"profile", "", {}},
-                                                               {"metrics", "", {}},
-                                                               {"workload", "", {}},
-                                                               {"solo_latency", "", time},
-                                                               {"time", "job", time},
-                                                               {"busy", "job", share},
-                                                               {"memory_busy", "job", share},
-                                                               {"launches", "job", count},
-                                                               {"batch", "job", count},
-                                                               {"training", "job", {}},
-                                                               {"blocks", "kernels", count},
-                                                               {"threads", "kernels", count},
-                                                               {"registers", "kernels", count},
-                                                               {"shared_memory", "kernels", bytes},
-                                                               {"flops", "kernels", flops},
-                                                               {"bytes", "kernels", bytes},
-                                                               {"duration", "kernels", time},
-                                                               {"repeat", "kernels", count}});
-constexpr std::array other_columns =
-    std::to_array<std::string_view>({"run", "task", "device", "policy", "clock", "name", "family", "share", "sms",
-                                     "slice", "instance", "priority", "relative_to", "slowdown", "latency", "note"});
+constexpr std::array work_columns = std::to_array<KnownColumn>({{"profile"},
+                                                                {"metrics"},
+                                                                {"workload"},
+                                                                {"solo_latency", time},
+                                                                {"time", time, "job"},
+                                                                {"busy", share, "job"},
+                                                                {"memory_busy", share, "job"},
+                                                                {"launches", count, "job"},
+                                                                {"batch", count, "job"},
+                                                                {"training", {}, "job"},
+                                                                {"blocks", count, "kernels"},
+                                                                {"threads", count, "kernels"},
+                                                                {"registers", count, "kernels"},
+                                                                {"shared_memory", bytes, "kernels"},
+                                                                {"flops", flops, "kernels"},
+                                                                {"bytes", bytes, "kernels"},
+                                                                {"duration", time, "kernels"},
+                                                                {"repeat", count, "kernels"}});
+constexpr std::array other_columns = std::to_array<KnownColumn>({{"run"},
+                                                                 {"task"},
+                                                                 {"device"},
+                                                                 {"policy"},
+                                                                 {"clock", rate},
+                                                                 {"name"},
+                                                                 {"family"},
+                                                                 {"share", share},
+                                                                 {"sms"},
+                                                                 {"slice"},
+                                                                 {"instance"},
+                                                                 {"priority"},
+                                                                 {"relative_to"},
+                                                                 {"slowdown"},
+                                                                 {"latency", time},
+                                                                 {"note"}});
+/// Any other column may be a setting under another name, and to pass over it would score the wrong run.
+constexpr std::array remark_columns =
+    std::to_array<std::string_view>({"notes", "remark", "remarks", "comment", "comments", "date"});
+
+/// The column with its unit, if its title is the key: alone, with a unit in brackets, or with one after an underscore.
+std::optional<Column> titled(Column column, const KnownColumn& known, const Origin& header) {
+  const auto is_unit = [&known](std::string_view unit) { return known.dimension && scale_of(unit, *known.dimension); };
+  const std::size_t last_word = column.title.find_last_of("_ ");
+  if (column.name != column_name(known.key)) {
+    if (last_word == std::string::npos || column_name(column.title.substr(0, last_word)) != column_name(known.key))
+      return std::nullopt;
+    column.unit = column.title.substr(last_word + 1);
+    return is_unit(column.unit) ? std::optional(column) : std::nullopt;
+  }
+  if (!column.unit.empty() && !is_unit(column.unit)) {
+    throw InputError(header, fmt::format("column '{}': '{}' is no unit of {}", column.title, column.unit, known.key));
+  }
+  return column;
+}
+
+std::map<std::string_view, Column> columns_by_key(const Table& table) {
+  std::vector<KnownColumn> known(other_columns.begin(), other_columns.end());
+  known.insert(known.end(), work_columns.begin(), work_columns.end());
+  std::vector<std::string_view> keys;
+  std::ranges::transform(known, std::back_inserter(keys), &KnownColumn::key);
+  std::map<std::string_view, Column> columns;
+  for (const Column& column : table.columns()) {
+    if (column.title.empty() || std::ranges::count(remark_columns, column.name) > 0) continue;
+    const std::size_t before = columns.size();
+    for (const KnownColumn& each : known) {
+      const std::optional<Column> found = titled(column, each, table.origin());
+      if (found && !columns.emplace(each.key, *found).second)
+        throw InputError(table.origin(), fmt::format("two columns are named '{}'", each.key));
+    }
+    if (columns.size() == before)
+      throw InputError(table.origin(), unknown_word("column", lower(without_unit(column.title)), keys));
+  }
+  return columns;
+}
 
 class OwnReader {
  public:
   OwnReader(Table& table, Measurements& into)
-      : table_(table), into_(into), folder_(std::filesystem::path(*table.file().source).parent_path()) {
-    std::vector<std::string_view> known(other_columns.begin(), other_columns.end());
-    std::ranges::transform(work_columns, std::back_inserter(known), &WorkColumn::key);
-    for (const Column& column : table.columns()) {
-      if (!column.name.empty() && std::ranges::count(known, column.name, column_name) == 0) {
-        throw InputError(table.origin(), unknown_word("column", lower(without_unit(column.title)), known));
-      }
-    }
-  }
+      : table_(table),
+        into_(into),
+        columns_(columns_by_key(table)),
+        folder_(std::filesystem::path(*table.file().source).parent_path()) {}
 
   void read_row() {
+    for (const Column& column : table_.columns()) {
+      if (!column.title.empty() || table_.cell(&column).empty()) continue;
+      throw InputError(table_.origin(), fmt::format("column {} has a value and no title", column.index + 1));
+    }
     MeasuredRun row{text("task"), table_.origin(), text("device"), lower(text("policy"))};
     if (row.device.ends_with(".yaml") || row.device.ends_with(".yml") || row.device.ends_with(".json"))
       row.device = folder_ / row.device;
@@ -81,16 +131,20 @@ class OwnReader {
   }
 
  private:
-  [[nodiscard]] const Column* find(std::string_view key) const { return table_.find(column_name(key)); }
+  [[nodiscard]] const Column* find(std::string_view key) const {
+    const auto found = columns_.find(key);
+    return found == columns_.end() ? nullptr : &found->second;
+  }
   [[nodiscard]] std::string text(std::string_view key) const { return std::string(table_.text(find(key))); }
 
   MeasuredTenant read_tenant() {
     MeasuredTenant tenant{text("name"), text("family"), read_work()};
     if (tenant.name.empty()) tenant.name = fmt::format("line {}", tenant.work->origin.line);
     if (tenant.family.empty()) tenant.family = tenant.name;
-    tenant.grant = {positive_cell(table_, find("share"), share), {}, lower(text("slice")), text("instance")};
+    tenant.grant = {
+        positive_cell(table_, find("share"), share), {}, lower(text("slice")), text("instance"), text("priority")};
     if (!text("sms").empty()) tenant.grant.sms = static_cast<int>(table_.count(*find("sms"), 1, max_sms));
-    if (!text("priority").empty()) tenant.grant.priority = static_cast<int>(table_.count(*find("priority"), 0, 1e6));
+
     tenant.relative_to = lower(text("relative_to"));
     tenant.slowdown = positive_cell(table_, find("slowdown"), count);
     if (const auto latency = positive_cell(table_, find("latency"), time)) tenant.latency = Seconds{*latency};
@@ -101,7 +155,7 @@ class OwnReader {
     const Origin origin = table_.origin();
     std::map<std::string_view, std::vector<Node::Entry>> parts;
     std::string identity;
-    for (const auto& [key, under, dimension] : work_columns) {
+    for (const auto& [key, dimension, under] : work_columns) {
       const std::string cell = text(key);
       if (cell.empty()) continue;
       const bool is_path = key == "profile" || key == "metrics";
@@ -129,6 +183,7 @@ class OwnReader {
 
   Table& table_;
   Measurements& into_;
+  std::map<std::string_view, Column> columns_;
   std::filesystem::path folder_;
   std::map<std::string, std::size_t> places_;  ///< Of the runs, by label.
   std::map<std::string, NodePtr> works_;
@@ -161,8 +216,15 @@ void complete(MeasuredRun& run) {
 
 bool read_own_measurements(const std::filesystem::path& file, Measurements& into) {
   Input input(file, max_measurement_bytes);
-  Table table(input, [](const Table& header) { return header.has("slowdown") || header.has("latency"); });
+  Table table(input, [](const Table& header) {
+    return header.has("slowdown") || std::ranges::any_of(header.columns(), [](const Column& column) {
+             const std::string_view name = column.name;
+             return name == "latency" ||
+                    (name.starts_with("latency") && scale_of(name.substr(std::string_view("latency").size()), time));
+           });
+  });
   if (table.columns().empty()) return false;
+  if (!into.files.insert(weakly_canonical(absolute(file))).second) return true;
   const std::size_t first = into.runs.size();
   OwnReader reader(table, into);
   while (table.next_row()) {

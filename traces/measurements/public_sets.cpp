@@ -4,6 +4,7 @@
 #include <map>
 
 #include "traces/measurements/readers.hpp"
+#include "traces/profiles/read_profile.hpp"
 
 namespace roofshare {
 namespace {
@@ -133,8 +134,7 @@ void read_traced(const std::filesystem::path& file, bool by_copies, Measurements
     constexpr double most_copies = 48;
     const double copies = by_copies ? sheet.positive("copies") : 1;
     if (copies > most_copies || copies < 1) throw InputError(sheet.origin(), "MPS takes from 1 to 48 copies");
-    MeasuredRun run{by_copies ? "trace: MPS copies" : "trace: MIG sizes and clocks", sheet.origin(),
-                    device_of(file.parent_path()), "mig"};
+    MeasuredRun run{by_copies ? "trace: MPS copies" : "trace: MIG sizes and clocks", sheet.origin(), "", "mig"};
     if (!by_copies) run.clock = Hertz{sheet.positive("clock_mhz") * 1e6};
     run.for_checking = by_copies;
     run.tenants.assign(static_cast<std::size_t>(copies), copy);
@@ -151,12 +151,15 @@ void read_traced(const std::filesystem::path& file, bool by_copies, Measurements
       throw InputError(origin_in(file), fmt::format("no row has '{}' alone on 7g", model));
     }
     const Seconds solo_latency = *solo.tenants.front().latency;
+    const std::filesystem::path trace = file.parent_path() / (model + ".csv");
+    const std::optional<Device> recorded = named_device(read_profile(trace).gpus.front());
     const NodePtr work =
-        mapping_node({{"profile", scalar_node(file.parent_path() / (model + ".csv"), solo.origin)},
+        mapping_node({{"profile", scalar_node(trace, solo.origin)},
                       {"solo_latency", quantity_node(solo_latency.value, Dimension::time, solo.origin)}},
                      solo.origin);
     for (MeasuredRun& run : runs) {
       if (run.origin.line == solo.origin.line || (by_copies && run.tenants.size() == 1)) continue;
+      run.device = recorded ? recorded->name : device_of(file.parent_path());
       if (run.clock == solo.clock) run.clock.reset();
       for (MeasuredTenant& copy : run.tenants) {
         copy.work = work;

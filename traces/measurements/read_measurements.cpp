@@ -52,15 +52,13 @@ std::optional<double> positive_cell(Table& table, const Column* column, Dimensio
 }
 
 void read_measurements(const std::filesystem::path& path, Measurements& into, Notes& notes) {
-  const std::size_t before = into.runs.size() + into.kernel_pairs.size();
   std::error_code unreadable;
   if (is_directory(path, unreadable)) {
     read_folder(path, true, into, notes);
   } else if (!read_own_measurements(path, into)) {
     throw InputError(origin_in(path), "no line is a header with a 'slowdown' or 'latency' column");
   }
-  if (into.runs.size() + into.kernel_pairs.size() == before)
-    throw InputError(origin_in(path), "it holds no measurements");
+  if (into.runs.empty() && into.kernel_pairs.empty()) throw InputError(origin_in(path), "it holds no measurements");
 }
 
 }  // namespace roofshare

@@ -67,6 +67,10 @@ const Scenario& ScenarioReader::read(const NodePtr& root) {
   const auto model = fields["model"];
   const Model usual_model = scenario_.device.name == "toy" ? Model::ideal : Model::calibrated;
   scenario_.model = model ? static_cast<Model>(model->choice(model_names)) : usual_model;
+  const auto has_scaling = [](const TenantSource& source) { return source.node->find("scaling") != nullptr; };
+  if (scenario_.model == Model::ideal && std::ranges::any_of(tenant_sources_, has_scaling)) {
+    notes_.add("only the calibrated model follows a tenant's 'scaling', and this is the ideal one");
+  }
   const auto duration = fields["duration"];
   scenario_.duration = duration ? std::optional(duration->time()) : std::nullopt;
   const auto seed = fields["seed"];

@@ -16,6 +16,8 @@ constexpr double reach = 50;
 /// A point is left this far off rather than change a constant e-fold for it.
 constexpr double stiffness = 0.005;
 constexpr double noise = 0.01;
+/// One latency has wider stairs than a mean over many.
+constexpr double slope_step = 0.6;
 
 /// Below this slowdown, both measured and predicted, a point mostly shows the noise in the host's time.
 constexpr double least_telling_slowdown = 1.3;
@@ -75,17 +77,22 @@ void tighten(Device& measured_on, const Value& scaling, bool is_job,
     for (Eigen::Index i = 0; ScalingPoint & point : points) {
       point.alone.tenants.front().workload = steps;
       point.alone.tenants.front().measured_on = device;
-      errors[i++] = simulator.run(point.alone).makespan / point.latency - 1;
+      errors[i++] = std::log(simulator.run(point.alone).makespan / point.latency);
     }
     return errors;
   };
   const Eigen::VectorXd unchanged = Eigen::VectorXd::Ones(is_job ? 2 : 1);
   const Eigen::VectorXd first_errors = errors_at(unchanged);
-  FactorFit fit{{}, first_errors, unchanged / reach, unchanged * reach, stiffness, noise};
+  FactorFit fit{{}, first_errors, unchanged / reach, unchanged * reach, stiffness, slope_step, noise};
   if (is_job) fit.most[1] = 1 / measured_on.calibration.job_serial_part;
   const Seconds whole = simulator.run(points.front().alone).tenants.front().solo;
   for (Eigen::Index i = 0; i < fit.weights.size(); ++i) {
-    const Seconds slower = points[i].latency * std::max(1.0, 1 + first_errors[i]);
+    const Seconds slower = points[i].latency * std::max(1.0, std::exp(first_errors[i]));
+    if (points[i].latency < whole / 2) {
+      throw InputError(points[i].alone.policy.origin,
+                       fmt::format("scaling: {} on a part of the GPU is under half of the {} on all of it",
+                                   format_time(points[i].latency), format_time(whole)));
+    }
     fit.weights[i] = slower / whole < least_telling_slowdown ? 0 : 1;
   }
   fit.errors = [&](const Eigen::MatrixXd& factors) {
@@ -100,8 +107,8 @@ void tighten(Device& measured_on, const Value& scaling, bool is_job,
     if (const double error = errors[i++]; std::abs(error) > miss_worth_a_note) {
       notes.add(InputError(point.alone.policy.origin,
                            fmt::format("the model gives {} for this 'scaling' latency of {}; {}",
-                                       format_time(point.latency * (1 + error)), format_time(point.latency),
-                                       fit.weights[i - 1] > 0 ? "it can come no nearer"
+                                       format_time(point.latency * std::exp(error)), format_time(point.latency),
+                                       fit.weights[i - 1] > 0 ? "the fit came no nearer"
                                                               : "so small a slowdown is not fitted to"))
                     .what());
     }

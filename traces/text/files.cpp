@@ -29,11 +29,19 @@ WholeFile::WholeFile(std::filesystem::path path, bool overwrite)
   std::filesystem::resize_file(partial_, 0);
 }
 
-WholeFile::~WholeFile() { close(descriptor_); }
+WholeFile::~WholeFile() {
+  // Rows that were written may be of use; an empty file is only litter.
+  if (!used_) unlink(partial_.c_str());
+  close(descriptor_);
+}
 
-void WholeFile::write(std::string_view text) { write_all(descriptor_, text, partial_.string()); }
+void WholeFile::write(std::string_view text) {
+  used_ = true;
+  write_all(descriptor_, text, partial_.string());
+}
 
 void WholeFile::commit() {
+  used_ = true;
   if (fsync(descriptor_) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write " + partial_.string());
   }

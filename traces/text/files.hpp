@@ -24,6 +24,7 @@ class WholeFile {
   std::filesystem::path path_;
   std::filesystem::path partial_;
   int descriptor_ = -1;
+  bool used_ = false;
 };
 
 /// Writes all of `bytes` to a file descriptor, or throws a std::system_error that names `what`.

@@ -141,6 +141,11 @@ class Client {
 
 /// Equal and disjoint sets of SMs, one for each tenant.
 std::vector<CUdevResource> split_sms(ProbeRun& run) {
+  // An older driver lacks the functions, and would end the program at the first call.
+  constexpr int first_with_green_streams = 12050;
+  int version = 0;
+  check(cudaDriverGetVersion(&version));
+  if (version < first_with_green_streams) throw std::runtime_error("green contexts need a driver for CUDA 12.5");
   CUdevResource all{};
   check(cuDeviceGetDevResource(first_gpu, &all, CU_DEV_RESOURCE_TYPE_SM));
   std::vector<CUdevResource> groups(run.tenants.size());

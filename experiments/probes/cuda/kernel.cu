@@ -36,6 +36,7 @@ __global__ void probe(LaunchArguments arguments) {
 }  // namespace
 
 cudaError_t launch_probe(int blocks, int threads, cudaStream_t stream, const LaunchArguments& arguments) {
+  cudaGetLastError();  // An earlier run may have left one.
   probe<<<blocks, threads, 0, stream>>>(arguments);
   return cudaGetLastError();
 }

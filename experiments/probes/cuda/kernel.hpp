@@ -14,7 +14,7 @@ struct BlockRecord {
 };
 
 /// The loads of a launch start at `first` and wrap round after this many, far beyond any L2.
-inline constexpr std::uint64_t buffer_elements = std::uint64_t{1} << 25;
+inline constexpr std::uint64_t buffer_elements = std::uint64_t{1} << 26;
 
 struct LaunchArguments {
   const float4* buffer;  ///< Null for no loads.
