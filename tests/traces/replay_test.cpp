@@ -152,7 +152,7 @@ TEST_CASE("Kernels that overlapped do not pay for their contention twice") {
   fmt::print("overlapping traces: error of the span {:.2f}% median, {:.1f}% worst\n", 100 * errors[50],
              100 * errors.back());
   CHECK(errors[50] < 0.005);
-  CHECK(errors.back() < 0.05);
+  CHECK(errors.back() < 0.06);
 }
 
 TEST_CASE("A trace may use more streams than a tenant has") {

@@ -61,6 +61,29 @@ Device with_factors(Device device, const Eigen::VectorXd& factors, bool is_job) 
   return device;
 }
 
+/// Slopes lead nowhere from a flat stair. So if the search ended far off, this tries the whole range of the first
+/// factor, and then the neighbourhood of the best.
+Eigen::VectorXd past_flat_stairs(const FactorFit& fit, Eigen::VectorXd factors) {
+  const auto miss_at = [&fit](const Eigen::VectorXd& trial) {
+    return fit.weights.dot(fit.errors(trial).col(0).cwiseAbs());
+  };
+  constexpr int steps = 8;
+  double least = miss_at(factors);
+  for (const double step : {std::pow(reach, 1.0 / steps), std::pow(reach, 1.0 / steps / steps)}) {
+    if (least <= miss_worth_a_note * fit.weights.sum()) break;
+    const Eigen::VectorXd centre = factors;
+    for (int i = -steps; i <= steps; ++i) {
+      Eigen::VectorXd trial = centre;
+      trial[0] = std::clamp(centre[0] * std::pow(step, i), 1 / reach, reach);
+      const double miss = miss_at(trial);
+      if (miss >= least - noise) continue;
+      least = miss;
+      factors = trial;
+    }
+  }
+  return factors;
+}
+
 }  // namespace
 
 void tighten(Device& measured_on, const Value& scaling, bool is_job,
@@ -100,7 +123,7 @@ void tighten(Device& measured_on, const Value& scaling, bool is_job,
     for (Eigen::Index trial = 0; trial < factors.cols(); ++trial) errors.col(trial) = errors_at(factors.col(trial));
     return errors;
   };
-  const Eigen::VectorXd factors = fit_factors(fit);
+  const Eigen::VectorXd factors = past_flat_stairs(fit, fit_factors(fit));
 
   const Eigen::VectorXd errors = errors_at(factors);
   for (Eigen::Index i = 0; const ScalingPoint& point : points) {
