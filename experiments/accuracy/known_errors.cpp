@@ -13,9 +13,9 @@ struct Errors {
 };
 
 // No trace has been checked under a cap or time-slicing; those take the larger of the other two.
-constexpr Errors of_profiles{0.07, 0.09, 0.09, 0.09, 0.09};
-constexpr Errors of_jobs{0.08, 0.06, 0.07, 0.10, 0.16};
-constexpr Errors of_bare_jobs{0.13, 0.07, 0.07, 0.15, 0.27};
+constexpr Errors of_profiles{0.080, 0.080, 0.080, 0.077, 0.077};
+constexpr Errors of_jobs{0.096, 0.062, 0.071, 0.090, 0.168};
+constexpr Errors of_bare_jobs{0.180, 0.067, 0.071, 0.151, 0.297};
 
 double Errors::*way_of_sharing(const Scenario& scenario, const Result& result) {
   if (scenario.policy.name == "timeslice") return &Errors::time_sliced;
