@@ -36,8 +36,9 @@ double score(const Comparison::Entry& entry, std::string_view path) {
 
 bool more_is_better(std::string_view path) {
   const std::string_view name = path.substr(path.rfind('.') + 1);
-  constexpr std::array<std::string_view, 8> gains{"stp",      "fairness",         "launches",   "blocks",
-                                                  "requests", "throughput_per_s", "target_met", "sms_granted"};
+  constexpr std::array<std::string_view, 9> gains{"utilization",      "stp",        "fairness",
+                                                  "launches",         "blocks",     "requests",
+                                                  "throughput_per_s", "target_met", "sms_granted"};
   return path.starts_with("utilization.") || std::ranges::count(gains, name) > 0;
 }
 

@@ -46,7 +46,9 @@ struct Kernel {
   std::int64_t blocks = 0;
   BlockShape shape;
   std::variant<RooflineWork, MeasuredWork, FixedWork> work;
-  bool idempotent = false;
+  bool idempotent = false;      ///< A block may be dropped and run again,
+  double idempotent_until = 1;  ///< up to this part of its work.
+  double block_spread = 0;  ///< The standard deviation of its blocks' lengths, over their mean. Only a drain sees it.
 };
 
 inline bool has_estimated_demand(const Kernel& kernel) {

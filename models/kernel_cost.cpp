@@ -191,11 +191,15 @@ Seconds overhead_within(Seconds duration, const Calibration& constants) {
 
 KernelCost cost_of(const Kernel& kernel, const Device& device, const Device& measured_on, Model model) {
   const Target target(kernel, device, model);
-  KernelCost cost{.blocks = kernel.blocks, .blocks_per_sm = target.fit().blocks_per_sm, .block = target.fit().block};
+  KernelCost cost{.blocks_per_sm = target.fit().blocks_per_sm,
+                  .block = target.fit().block,
+                  .shape = kernel.shape,
+                  .flushable_until = kernel.idempotent ? kernel.idempotent_until : -1,
+                  .block_spread = kernel.block_spread};
   if (const auto* fixed = std::get_if<FixedWork>(&kernel.work)) {
     cost.demand.latency = fixed->block_time.value;
     cost.fixed_time = true;
-    return cost;
+    return with_blocks(cost, kernel.blocks, device);
   }
 
   BlockWork work;
@@ -220,7 +224,22 @@ KernelCost cost_of(const Kernel& kernel, const Device& device, const Device& mea
   cost.demand = target.demand(work);
   cost.block_work = work.amount;
   confine_to_l2_share(cost, 1);
+  return with_blocks(cost, kernel.blocks, device);
+}
+
+KernelCost with_blocks(KernelCost cost, std::int64_t blocks, const Device& device) {
+  cost.blocks = blocks;
+  cost.time_alone = run_alone(cost.demand, blocks, cost.blocks_per_sm, device.sms).time;
   return cost;
+}
+
+StateTransfer state_transfer(const BlockShape& shape, const Device& device, Model model) {
+  constexpr double register_bytes = 4;
+  // Even a block with no registers has a program counter.
+  const double bytes = std::max(register_bytes, register_bytes * shape.registers * shape.threads + shape.shared_memory);
+  const KernelCost cost = cost_of(
+      {.blocks = 1, .shape = shape, .work = RooflineWork{resources({{Resource::dram, bytes}})}}, device, device, model);
+  return {cost.demand, cost.block_work};
 }
 
 void confine_to_l2_share(KernelCost& cost, double share) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <compare>
 #include <limits>
 
@@ -42,6 +43,9 @@ constexpr Seconds operator/(Quantity<0, Data, Work> amount, Quantity<-1, Data, W
 }
 
 inline constexpr Seconds never{std::numeric_limits<double>::infinity()};
+
+/// A whole number, so that times that are equal on paper compare equal.
+inline double picoseconds(Seconds time) { return std::rint(time.value * 1e12); }
 
 inline namespace literals {
 constexpr Seconds operator""_s(long double count) { return Seconds{static_cast<double>(count)}; }

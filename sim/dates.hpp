@@ -15,4 +15,9 @@ inline constexpr double block_tolerance = 1e-7;
 
 inline bool reached(Seconds now, Seconds date) { return date <= now + date_slack(now); }
 
+/// Whether a latency that ended at `end` is within `bound`, as it would be on paper.
+inline bool within(Seconds latency, Seconds bound, Seconds end) {
+  return latency <= bound * (1 + 1e-9) + date_slack(end) + end * std::numeric_limits<double>::epsilon();
+}
+
 }  // namespace roofshare

@@ -30,6 +30,7 @@ void Engine::advance_kernels(Seconds elapsed) {
     busy = true;
     if (observer_ != nullptr) observer_->on_interval(now, elapsed, orders_.partitions[i], pool.classes());
     pool.advance(elapsed, ended_);
+    if (orders_.wake.last_block) agenda_.happened.last_block |= pool.take_placing_changes();
   }
   busy_time_ += busy ? elapsed : std::clamp(overhead_end_ - (now - elapsed), Seconds{}, elapsed);
   for (const Launch* launch : ended_) loop_->finish_kernel(launch->stream);
@@ -44,12 +45,13 @@ void Engine::on_kernel_done(std::size_t stream_number) {
   if (observer_ != nullptr) observer_->on_end(loop_->now(), stream.launch.stream);
 
   tenant.set_cause(stream, Cause::host);
-  if (granted_sms_[stream_number] > 0) {
-    tenant.ledger.explain(stream.launch, run_alone_on_grant(stream).time, stream.charged);
+  if (const int sms = most_granted_sms_[stream_number]; sms > 0) {
+    tenant.ledger.explain(stream.launch, run_alone_on(sms, stream).time, stream.charged);
   }
   ++launches_;
   blocks_ += static_cast<double>(kernel.blocks);
   tenant_views_[view.tenant].work_done += kernel.block_work * static_cast<double>(kernel.blocks);
+  tenant_views_[view.tenant].kernel_time_left -= kernel.time_alone;
   overhead_end_ = std::max(overhead_end_, loop_->now() + kernel.overhead);
   view = {.tenant = view.tenant};
   tenant.finish_operation(stream, kernel.overhead);
@@ -140,6 +142,7 @@ void Engine::follow_orders() {
       if (orders_.tenants[kernel_views_[stream].tenant].partition != static_cast<int>(partition)) continue;
       const KernelOrder& order = *pool_orders_.emplace_back(&orders_.kernel(stream));
       granted_sms_[stream] = order.sms.all() ? sms : static_cast<int>((order.sms << (max_sms - sms)).count());
+      most_granted_sms_[stream] = std::max(most_granted_sms_[stream], granted_sms_[stream]);
     }
     pools_[partition].streams = static_cast<int>(pool_orders_.size());
     pools_[partition].sms.follow(pool_orders_);
@@ -186,9 +189,14 @@ void Engine::route_ready() {
 void Engine::begin_kernel(Stream& stream) {
   Launch& launch = stream.launch;
   KernelView& view = *launch.view;
-  view.kernel = &prepared_[view.tenant]->kernels[stream.operation->kernel];
+  view.kernel = &prepared_[view.tenant]->kernels[stream.kernel()];
   view.unplaced = view.kernel->blocks;
-  launch = {.view = &view, .order = launch.order, .stream = launch.stream, .sequence = next_sequence_++};
+  launch = {.view = &view,
+            .order = launch.order,
+            .displacement = launch.displacement,
+            .stream = launch.stream,
+            .sequence = next_sequence_++};
+  if (launch.displacement != nullptr) launch.displacement->begin_kernel();
   stream.charged = {};
   stream.holds_hardware_queue = true;
   agenda_.happened.kernels = true;
@@ -218,12 +226,8 @@ void Engine::dispatch(std::size_t partition) {
   if (std::exchange(pool.switched_in, switched_in) == switched_in && !pool.sms.unsettled()) return;
 
   if (switched_in && !try_undisturbed(pool)) {
-    const auto placing = [&pool] {
-      return std::ranges::count_if(pool.sms.queue(), [](const Launch* launch) { return launch->view->unplaced > 0; });
-    };
-    const auto placing_before = orders_.wake.last_block ? placing() : 0;
-    pool.sms.settle();
-    if (orders_.wake.last_block && placing() < placing_before) agenda_.happened.last_block = true;
+    pool.sms.settle(loop_->now());
+    if (orders_.wake.last_block) agenda_.happened.last_block |= pool.sms.take_placing_changes();
   }
   for (const Launch* launch : pool.sms.queue()) {
     TenantRun& tenant = tenants_[launch->view->tenant];
@@ -244,11 +248,11 @@ bool Engine::try_undisturbed(Pool& pool) {
   const Launch* launch = pool.sms.lone_newcomer();
   if (launch == nullptr || observer_ != nullptr || queues_are_scarce_ || orders_.wake.last_block) return false;
   const KernelOrder& order = *launch->order;
-  if (order.limit != unlimited || order.placement != Placement::spread || granted_sms_[launch->stream] == 0) {
-    return false;
-  }
+  const Placement placement = orders_.preemption ? placement_under_preemption(*launch) : order.placement;
+  const int sms = granted_sms_[launch->stream];
+  if (order.limit != unlimited || placement != Placement::spread || sms == 0) return false;
 
-  const SoloRun& run = run_alone_on_grant(streams_[launch->stream]);
+  const SoloRun& run = run_alone_on(sms, streams_[launch->stream]);
   if (policy_ || pool.streams > 1) {
     if (reached(loop_->now() + run.time * (1 + block_tolerance), loop_->next_timer())) return false;
     // Another partition's kernels could wake the policy.
@@ -269,11 +273,10 @@ void Engine::release_hardware_queues() {
   }
 }
 
-const SoloRun& Engine::run_alone_on_grant(const Stream& stream) {
+const SoloRun& Engine::run_alone_on(int sms, const Stream& stream) {
   const KernelView& view = *stream.launch.view;
-  const int sms = granted_sms_[stream.launch.stream];
   const double memory_share = orders_.partitions[orders_.tenants[view.tenant].partition].memory_share;
-  Prepared::Alone& alone = prepared_[view.tenant]->alone[stream.operation->kernel];
+  Prepared::Alone& alone = prepared_[view.tenant]->alone[stream.kernel()];
   if (alone.sms != sms || alone.memory_share != memory_share) {
     const KernelCost& kernel = *view.kernel;
     alone = {sms, memory_share, run_alone(kernel.demand, kernel.blocks, kernel.blocks_per_sm, sms, memory_share)};

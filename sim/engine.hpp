@@ -6,6 +6,7 @@
 #include "sim/gate.hpp"
 #include "sim/observer.hpp"
 #include "sim/policy.hpp"
+#include "sim/preemption/displacement.hpp"
 #include "sim/sm_pool.hpp"
 #include "sim/starvation.hpp"
 #include "sim/tenant_run.hpp"
@@ -61,9 +62,7 @@ class Engine : private EventLoop::Client {
   void settle() override;
 
   [[nodiscard]] bool owes_requests(std::size_t tenant) const;
-  [[nodiscard]] bool is_held(std::size_t tenant) const {
-    return tenant_views_[tenant].arrival != never && !tenant_views_[tenant].started;
-  }
+  [[nodiscard]] bool is_held(std::size_t tenant) const { return tenant_views_[tenant].is_new(); }
   bool run_is_over();
   void consult_policy();
   void follow_orders();
@@ -75,7 +74,7 @@ class Engine : private EventLoop::Client {
   void dispatch(std::size_t partition);
   bool try_undisturbed(Pool& pool);
   void release_hardware_queues();
-  const SoloRun& run_alone_on_grant(const Stream& stream);
+  const SoloRun& run_alone_on(int sms, const Stream& stream);
 
   static int tenant_of(const Stream& stream) { return stream.launch.view->tenant; }
   Gate& hardware_queues_of(const Stream& stream) {
@@ -96,7 +95,12 @@ class Engine : private EventLoop::Client {
   std::vector<KernelView> kernel_views_;
   std::vector<TenantRun> tenants_;
   std::vector<Stream> streams_;
-  std::vector<int> granted_sms_;  ///< By stream.
+  // By stream.
+  std::vector<int> granted_sms_;
+  std::vector<int> most_granted_sms_;        ///< So far. A policy that keeps moving SMs is judged against this.
+  std::vector<Displacement> displacements_;  ///< Only under preemption.
+
+  PreemptionTally preemptions_;
   Agenda agenda_;
   std::uint64_t next_sequence_ = 0;
   StarvationWatch starvation_;

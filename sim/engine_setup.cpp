@@ -63,17 +63,24 @@ void Engine::set_up(const Scenario& scenario, const RunOptions& options) {
   kernel_views_.resize(streams);
   streams_.resize(streams);
   granted_sms_.resize(streams);
+  most_granted_sms_.assign(streams, 0);
+  if (orders_.preemption) displacements_.resize(streams);
+  preemptions_ = {};
   for (std::size_t tenant = 0; tenant < tenants; ++tenant) {
     prepared_[tenant]->use_memory_share(orders_.partitions[orders_.tenants[tenant].partition].memory_share);
     for (int i = orders_.first_stream(tenant); i < orders_.first_stream(tenant + 1); ++i) {
       kernel_views_[i] = {.tenant = static_cast<int>(tenant)};
       streams_[i] = {.launch = {.view = &kernel_views_[i], .order = &orders_.kernel(i), .stream = i}};
+      if (!orders_.preemption) continue;
+      displacements_[i].start(device, scenario.model);
+      streams_[i].launch.displacement = &displacements_[i];
     }
   }
 
   pools_.resize(std::max(pools_.size(), orders_.partitions.size()));
   for (std::size_t i = 0; i < orders_.partitions.size(); ++i) {
     pools_[i].sms.reset(orders_.partitions[i], device, options.merge.value_or(scenario.model == Model::calibrated));
+    if (orders_.preemption) pools_[i].sms.allow_preemption(scenario, *orders_.preemption, preemptions_);
     pools_[i].switched_in = orders_.partitions[i].switched_in;
   }
   orders_.take_kernel_changes();
@@ -101,7 +108,9 @@ void Engine::report(Result& result) {
   result.launches = launches_;
   result.blocks = blocks_;
 
-  ResourceVector work = resources();
+  result.preemptions = preemptions_.report(orders_.preemption, result.makespan * device.sms);
+
+  ResourceVector work = preemptions_.extra_work;
   for (const TenantView& tenant : tenant_views_) work += tenant.work_done;
   for (const KernelView& view : kernel_views_) {
     if (view.kernel != nullptr) work += view.kernel->block_work * view.blocks_done;
@@ -124,8 +133,10 @@ void Engine::report(Result& result) {
   double greatest = 0;
   for (std::size_t i = 0; i < tenants_.size(); ++i) {
     TenantResult& tenant = result.tenants[i];
+    // A run that ends in starvation leaves requests open.
+    if (tenant_views_[i].arrival != never) tenants_[i].ledger.check_deadline(result.makespan);
     tenants_[i].ledger.report(tenant);
-    tenant.sms_granted = granted_sms_[orders_.first_stream(i)];
+    tenant.sms_granted = most_granted_sms_[orders_.first_stream(i)];
     tenant.memory_granted = orders_.partitions[orders_.tenants[i].partition].memory_share;
     tenant.starved = owes_requests(i);
     tenant.estimated_demands = prepared_[i]->program.has_estimates;

@@ -30,24 +30,19 @@ void add(TimeSplit& to, const TimeSplit& from, double weight) {
   to.contention_on += weight * from.contention_on;
 }
 
-/// Whether a latency that ended at `end` is within `bound`, as it would be on paper.
-bool within(Seconds latency, Seconds bound, Seconds end) {
-  return latency <= bound * (1 + 1e-9) + date_slack(end) + end * std::numeric_limits<double>::epsilon();
-}
-
 }  // namespace
 
 void Ledger::reset(const Tenant& tenant, std::size_t tenants, Seconds solo) {
   tenant_ = &tenant;
-  const auto* periodic = std::get_if<Periodic>(&tenant.arrivals);
-  deadline_ = tenant.deadline.value_or(periodic != nullptr ? periodic->period : never);
+  deadline_ = deadline_of(tenant);
   solo_ = solo;
   clear(request_, tenants);
   clear(total_, tenants);
   latencies_.clear();
   misses_ = untimed_ = 0;
   sharing_ended_ = false;
-  overhead_end_ = latency_sum_ = last_end_ = last_arrival_ = last_latency_alone_ = latency_sum_alone_ = {};
+  lateness_sum_ = max_lateness_ = overhead_end_ = latency_sum_ = last_end_ = last_arrival_ = last_latency_alone_ =
+      latency_sum_alone_ = {};
   waiting_since_ = first_block_ = first_arrival_ = never;
 }
 
@@ -73,9 +68,11 @@ void Ledger::charge_to(Cause::Index cause, int behind, Seconds now) {
 }
 
 void Ledger::explain(const Launch& launch, Seconds alone, Seconds charged) {
-  const Seconds excess = launch.resident_time - alone;
+  Seconds excess = launch.resident_time - alone;
   if (excess <= launch.resident_time * block_tolerance) return;
   const double scale = charged / launch.resident_time;
+  const Seconds preempted = std::min(launch.preempted_time, excess);
+  excess -= preempted;
   const Seconds slowed{launch.slowed_by.sum()};
   // What slower blocks do not explain, fewer blocks do: the rest were waiting for room.
   const bool waited = launch.behind != no_tenant;
@@ -85,13 +82,22 @@ void Ledger::explain(const Launch& launch, Seconds alone, Seconds charged) {
   if (waited) request_.waiting_behind[launch.behind] += scale * waiting;
   request_.by_cause[Cause::contention] += scale * contention;
   request_.by_cause[Cause::waiting] += scale * waiting;
-  request_.by_cause[Cause::running] -= scale * (contention + waiting);
+  request_.by_cause[Cause::preempted] += scale * preempted;
+  request_.by_cause[Cause::running] -= scale * (contention + waiting + preempted);
+}
+
+void Ledger::check_deadline(Seconds now) {
+  const Seconds latency = now - arrival_;
+  if (within(latency, deadline_, now)) return;
+  ++misses_;
+  lateness_sum_ += latency - deadline_;
+  max_lateness_ = std::max(max_lateness_, latency - deadline_);
 }
 
 void Ledger::close(Seconds now) {
   charge_to(Cause::host, no_tenant, now);
   const Seconds latency = now - arrival_;
-  misses_ += within(latency, deadline_, now) ? 0 : 1;
+  check_deadline(now);
   last_end_ = now;
   if (sharing_ended_ && is_closed(*tenant_) && latency * static_cast<double>(latencies_.size()) < latency_sum_) {
     ++untimed_;
@@ -126,6 +132,8 @@ void Ledger::report(TenantResult& result) {
   result.throughput = Hertz{any ? static_cast<double>(requests()) / (last_end_ - first_arrival_).value : 0};
   result.slowdown = any ? latency_sum_ / latency_sum_alone_ : unknown.value;
   result.deadline_misses = deadline_ == never ? std::nullopt : std::optional(misses_);
+  result.mean_lateness = deadline_ == never ? unknown : lateness_sum_ / std::max(1.0, static_cast<double>(misses_));
+  result.max_lateness = deadline_ == never ? unknown : max_lateness_;
   clear(result.time, total_.waiting_behind.size());
   add(result.time, total_, any ? 1 / count : unknown.value);
 

@@ -22,6 +22,8 @@ class Ledger {
   /// A kernel has ended after more than its time `alone` on the same SMs. Moves the excess from running to its causes.
   /// `charged` is how much of the tenant's running time was this kernel's.
   void explain(const Launch& launch, Seconds alone, Seconds charged);
+  /// Counts a miss if the open request is late by now.
+  void check_deadline(Seconds now);
   void close(Seconds now);
   /// The other tenants are stopping, so a closed tenant's request in progress would have taken at least as long as it
   /// now does. That says something only if it is slow, and so it is timed only if it is slower than the mean.
@@ -53,6 +55,8 @@ class Ledger {
   std::deque<Seconds> latencies_;  ///< A deque grows without holding two copies.
   Seconds latency_sum_;
   std::int64_t misses_ = 0;
+  Seconds lateness_sum_;
+  Seconds max_lateness_;
   std::int64_t untimed_ = 0;
   bool sharing_ended_ = false;
   Seconds first_arrival_;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "models/preemption.hpp"
 #include "sim/sm_set.hpp"
 
 namespace roofshare {
@@ -41,7 +43,7 @@ struct TenantOrder {
 struct Wake {
   bool requests = false;    ///< A request comes to the head of its tenant's queue, or ends.
   bool kernels = false;     ///< A kernel becomes ready or ends, or a tenant's `wants_gpu` or `finished` may change.
-  bool last_block = false;  ///< A kernel's last block is placed.
+  bool last_block = false;  ///< A kernel's last block is placed, or one is evicted after that.
 };
 
 /// A policy's standing orders. They start as: one partition, everything admitted, every kernel equal and free.
@@ -50,6 +52,9 @@ class Orders {
   std::vector<Partition> partitions;  ///< Only `switched_in` may change once the run has started.
   std::vector<TenantOrder> tenants;
   bool one_process = false;  ///< The tenants' streams share one set of hardware queues.
+  /// With this, an SM holds one tenant, or two kernels under `dual-kernel`, and a kernel that lacks room evicts those
+  /// that it outranks, or that are no longer allowed where they are. Fixed once the run has started.
+  std::optional<Preemption> preemption;
   Wake wake;
   Seconds timer = never;  ///< A date at which to decide again. It is cleared when it fires.
 
@@ -57,6 +62,7 @@ class Orders {
     partitions.assign(1, {sms});
     tenants.assign(streams_of_tenants.size(), {});
     one_process = false;
+    preemption.reset();
     wake = {};
     timer = never;
     first_stream_.assign(1, 0);

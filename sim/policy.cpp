@@ -41,6 +41,14 @@ Seconds Parameter::value_in(const Scenario& scenario) const {
   return given->second;
 }
 
+std::size_t Parameter::word_in(const Scenario& scenario) const {
+  const auto given = scenario.policy.words.find(name);
+  if (given == scenario.policy.words.end()) return default_word;
+  const auto found = std::ranges::find(words, given->second);
+  if (found == words.end()) throw InputError(unknown_word(name, given->second, {words.begin(), words.end()}));
+  return found - words.begin();
+}
+
 PolicyRegistration::PolicyRegistration(PolicyInfo info) {
   const auto place = std::ranges::upper_bound(registry(), info.name, {}, &PolicyInfo::name);
   registry().insert(place, std::move(info));

@@ -21,13 +21,18 @@ class Policy {
   virtual void decide(const View& view, Orders& orders) = 0;
 };
 
+/// A time, or one of some words.
 struct Parameter {
   std::string_view name;
   std::string_view summary;
-  Seconds (*default_value)(const Calibration&);
+  Seconds (*default_value)(const Calibration&) = nullptr;
   Seconds minimum{};
+  std::span<const std::string_view> words{};
+  std::size_t default_word = 0;
 
   [[nodiscard]] Seconds value_in(const Scenario& scenario) const;
+  /// Its index among `words`.
+  [[nodiscard]] std::size_t word_in(const Scenario& scenario) const;
 };
 
 /// All that the rest of the program knows of a policy.
@@ -40,6 +45,8 @@ struct PolicyInfo {
   /// Gives the first orders. Returns null if they hold for the whole run. Throws an InputError if the device cannot
   /// be shared in this way.
   std::unique_ptr<Policy> (*start)(const Scenario& scenario, Orders& orders) = nullptr;
+  /// For a parameter whose use depends on the others. Null if all are always used.
+  bool (*uses)(const Scenario& scenario, std::string_view parameter) = nullptr;
 };
 
 /// Define one at namespace scope to add a policy.

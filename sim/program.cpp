@@ -33,6 +33,16 @@ KernelCost cost_of_step(const Step& step, const Kernel& kernel, const Device& de
   }
 }
 
+/// A time gives the whole waves that end within it, and at least one.
+std::int64_t blocks_in_slice(const KernelSlice& slice, const KernelCost& kernel, const Device& device) {
+  if (const auto* blocks = std::get_if<std::int64_t>(&slice)) return *blocks;
+  const Seconds longest = std::get<Seconds>(slice) * (1 + 1e-9);
+  if (kernel.time_alone <= longest) return kernel.blocks;
+  const int wave = kernel.blocks_per_sm * device.sms;
+  return wave *
+         std::max<std::int64_t>(1, static_cast<std::int64_t>(longest / with_blocks(kernel, wave, device).time_alone));
+}
+
 }  // namespace
 
 Seconds copy_time(const Copy& copy, const Device& device, const Device& measured_on) {
@@ -70,6 +80,7 @@ Program compile(const Workload& workload, const Device& device, const Device& me
       operation.latency = launch_latency;
       operation.kernel = static_cast<int>(program.kernels.size());
       program.kernels.push_back(cost_of_step(step, *kernel, device, measured_on, model));
+      program.kernel_time += repeats * program.kernels.back().time_alone;
       program.has_estimates |= has_estimated_demand(*kernel);
     } else {
       const auto& copy = std::get<Copy>(step.action);
@@ -102,6 +113,37 @@ Program compile(const Workload& workload, const Device& device, const Device& me
   program.stages.push_back({Seconds{}, host_clock});
   program.streams = std::max(1, static_cast<int>(stream_numbers.size()));
   return program;
+}
+
+void slice_kernels(Program& program, const Tenant& tenant, const Device& device, Model model) {
+  if (!tenant.kernel_slice) return;
+  const auto slice = [&](Operation& operation) {
+    const KernelCost whole = program.kernels[operation.kernel];
+    const std::int64_t blocks = blocks_in_slice(*tenant.kernel_slice, whole, device);
+    const std::int64_t slices = (whole.blocks - 1) / blocks + 1;
+    if (slices == 1) return;
+    if (slices > max_slices) {
+      throw InputError(tenant.origin,
+                       fmt::format("kernel_slice cuts a kernel of tenant '{}' into {} slices, and the limit is {}",
+                                   tenant.name, slices, max_slices));
+    }
+    const KernelCost full = program.kernels[operation.kernel] = with_blocks(whole, blocks, device);
+    operation.last_slice = static_cast<int>(program.kernels.size());
+    const KernelCost& last =
+        program.kernels.emplace_back(with_blocks(whole, whole.blocks - (slices - 1) * blocks, device));
+    program.kernel_time += static_cast<double>(operation.repeat) *
+                           (static_cast<double>(slices - 1) * full.time_alone + last.time_alone - whole.time_alone);
+    operation.slices = static_cast<int>(slices);
+    operation.repeat *= slices;
+    operation.slice_latency = calibration_of(device, model).launch_latency;
+  };
+  for (Stage& stage : program.stages) {
+    for (Lane& lane : stage.lanes) {
+      for (Operation& operation : lane.operations) {
+        if (operation.kernel >= 0) slice(operation);
+      }
+    }
+  }
 }
 
 }  // namespace roofshare

@@ -19,6 +19,19 @@ struct Operation {
   int signal = -1;     ///< What it raises when its last repeat ends, if others wait for that.
   int first_wait = 0;  ///< It waits for the signals from here in `Program::waits`.
   int waits = 0;
+
+  // A sliced kernel is launched `slices` times for each repeat of its step, and `repeat` counts them all.
+  int slices = 1;
+  int last_slice = -1;      ///< In place of `kernel`, for the blocks that are left.
+  Seconds slice_latency{};  ///< In place of `latency`, for all but the first.
+
+  /// For the launch that has this many left, itself included.
+  [[nodiscard]] int kernel_at(std::int64_t left) const {
+    return slices > 1 && left % slices == 1 ? last_slice : kernel;
+  }
+  [[nodiscard]] Seconds latency_at(std::int64_t left) const {
+    return slices > 1 && left % slices != 0 ? slice_latency : latency;
+  }
 };
 
 /// The operations of one stream in one stage.
@@ -42,6 +55,7 @@ struct Program {
   std::vector<int> waits;
   int signals = 0;
   int streams = 1;
+  Seconds kernel_time{};  ///< Of a request's kernels, each alone.
   bool has_estimates = false;
 
   [[nodiscard]] std::span<const int> waits_of(const Operation& operation) const {
@@ -54,5 +68,9 @@ Seconds copy_time(const Copy& copy, const Device& device, const Device& measured
 
 /// Throws an InputError that points at the step which the device cannot run.
 Program compile(const Workload& workload, const Device& device, const Device& measured_on, Model model);
+
+/// Launches each kernel that is larger than the tenant's `kernel_slice` as several, one after another. Throws an
+/// InputError if that makes too many.
+void slice_kernels(Program& program, const Tenant& tenant, const Device& device, Model model);
 
 }  // namespace roofshare

@@ -11,10 +11,10 @@ namespace roofshare {
 
 /// Where a request's time goes. At each instant it has exactly one cause.
 struct Cause {
-  enum Index : std::size_t { queued, host, copying, waiting, running, contention, switched_out, count };
+  enum Index : std::size_t { queued, host, copying, waiting, running, contention, switched_out, preempted, count };
 };
 inline constexpr std::array<std::string_view, Cause::count> cause_names{
-    "queued", "host", "copying", "waiting", "running", "contention", "switched_out"};
+    "queued", "host", "copying", "waiting", "running", "contention", "switched_out", "preempted"};
 
 /// Seconds by cause, with the detail of two of them.
 struct TimeSplit {
@@ -32,6 +32,8 @@ struct TenantResult {
   Hertz throughput{};
   std::array<Seconds, latency_statistics.size()> latency{};
   std::optional<std::int64_t> deadline_misses;
+  Seconds mean_lateness{};  ///< Of the requests that were late. Both are NaN with no deadline.
+  Seconds max_lateness{};
   std::optional<bool> target_met;
   int sms_granted = 0;
   double memory_granted = 1;  ///< The part of L2 and DRAM bandwidth.
@@ -50,6 +52,18 @@ struct Utilization {
   ResourceVector resource = resources();
 };
 
+struct Preemptions {
+  std::int64_t count = 0;
+  Seconds mean_latency{};
+  Seconds max_latency{};
+  std::optional<std::int64_t> bound_misses{};
+  Seconds lost_work{};
+  Bytes moved{};
+  Seconds taken{};  ///< Summed over the SMs: the time over which `utilization` is a mean.
+  std::optional<double> utilization{};
+  std::optional<double> fragmentation{};
+};
+
 /// docs/results.md defines each field.
 struct Result {
   Seconds makespan{};
@@ -59,6 +73,7 @@ struct Result {
   double antt = 0;
   double fairness = 0;
   Utilization utilization;
+  Preemptions preemptions;
   std::vector<TenantResult> tenants;
 };
 

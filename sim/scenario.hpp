@@ -43,6 +43,11 @@ struct Statistic {
   enum Index : std::size_t { mean, p50, p95, p99, max };
 };
 
+/// The most that one launch of a kernel may have: blocks, or time alone.
+using KernelSlice = std::variant<std::int64_t, Seconds>;
+/// Of one kernel.
+inline constexpr std::int64_t max_slices = 1'000'000;
+
 struct Tenant {
   std::string name;
   std::shared_ptr<const Workload> workload;
@@ -59,6 +64,7 @@ struct Tenant {
   std::optional<int> slice{};  ///< An index into `mig_profiles`.
   std::string instance{};
   Origin origin{};
+  std::optional<KernelSlice> kernel_slice{};
 };
 
 inline bool is_closed(const Tenant& tenant) { return std::holds_alternative<Closed>(tenant.arrivals); }
@@ -66,11 +72,18 @@ inline bool is_open(const Tenant& tenant) {
   return !is_closed(tenant) && !std::holds_alternative<OneRequest>(tenant.arrivals);
 }
 
+/// From a request's arrival; `never` if it has none.
+inline Seconds deadline_of(const Tenant& tenant) {
+  const auto* periodic = std::get_if<Periodic>(&tenant.arrivals);
+  return tenant.deadline.value_or(periodic != nullptr ? periodic->period : never);
+}
+
 /// A policy by name. Parameters that it does not declare are ignored.
 struct PolicyChoice {
   std::string name = "streams";
   std::map<std::string, Seconds, std::less<>> parameters{};
   Origin origin{};
+  std::map<std::string, std::string, std::less<>> words{};  ///< The parameters that are not times.
 };
 
 struct Scenario {

@@ -26,7 +26,10 @@ const Result& Simulator::run(const Scenario& scenario, const RunOptions& options
 
 void Simulator::prepare(const Tenant& tenant, Remembered& remembered) {
   if (!tenant.workload) throw InputError(tenant.origin, fmt::format("tenant '{}' has no workload", tenant.name));
-  if (remembered.workload == tenant.workload && remembered.measured_on == tenant.measured_on) return;
+  if (remembered.workload == tenant.workload && remembered.measured_on == tenant.measured_on &&
+      remembered.kernel_slice == tenant.kernel_slice) {
+    return;
+  }
   remembered = {};
   Prepared& prepared = remembered.prepared;
   prepared.program = compile(*tenant.workload, device_, tenant.measured_on ? *tenant.measured_on : device_, model_);
@@ -39,6 +42,10 @@ void Simulator::prepare(const Tenant& tenant, Remembered& remembered) {
     throw InputError(tenant.origin, fmt::format("tenant '{}' has no work", tenant.name));
   }
   prepared.solo = result_.makespan;
+  // Only now, so that the slowdown includes what slicing costs.
+  slice_kernels(prepared.program, tenant, device_, model_);
+  if (tenant.kernel_slice) prepared.alone.assign(prepared.program.kernels.size(), {});
+  remembered.kernel_slice = tenant.kernel_slice;
   remembered.workload = tenant.workload;
   remembered.measured_on = tenant.measured_on;
 }

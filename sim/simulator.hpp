@@ -19,6 +19,7 @@ class Simulator {
   struct Remembered {
     std::shared_ptr<const Workload> workload;
     std::shared_ptr<const Device> measured_on;
+    std::optional<KernelSlice> kernel_slice;
     Prepared prepared;
   };
 

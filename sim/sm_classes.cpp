@@ -14,6 +14,20 @@ constexpr double same_progress = 1e-12;
 constexpr double near_progress = 0.01;
 constexpr double near_progress_per_wave = 0.02;
 
+/// A preemption waits for the cohorts that drain or are being moved, so their ends are never shifted.
+bool in_step(const Cohort& a, const Cohort& b, double distance) {
+  if (a.phase != b.phase || a.draining != b.draining || a.stretched != b.stretched) return false;
+  const double apart = std::abs(a.remaining - b.remaining);
+  if (a.phase == Phase::running) return apart < (a.draining || a.stretched ? same_progress : distance);
+  return apart < same_progress && std::abs(a.resume - b.resume) < distance;
+}
+
+/// To the mean of the two, in which `other` has `weight` of `total`.
+void move_towards(Cohort& cohort, const Cohort& other, int weight, int total) {
+  cohort.remaining += (other.remaining - cohort.remaining) * weight / total;
+  cohort.resume += (other.resume - cohort.resume) * weight / total;
+}
+
 }  // namespace
 
 void SmClasses::reset(int sms, const Room& empty, bool merge) {
@@ -27,6 +41,7 @@ void SmClasses::reset(int sms, const Room& empty, bool merge) {
   all.sms = sms;
   all.free = empty;
   all.cohorts.clear();
+  all.claimed_by = nullptr;
   boundaries_.reset();
   merge_ = merge;
   sms_ = sms;
@@ -63,46 +78,46 @@ double SmClasses::merging_distance(const Launch& launch) const {
          near_progress_per_wave * static_cast<double>(view.unplaced) / (view.kernel->blocks_per_sm * sms_);
 }
 
+// The ends of a kernel's last wave decide when others get its room, so those blocks join no earlier ones.
+double SmClasses::joining_distance(const Launch& launch) const {
+  return std::max(same_progress, merging_distance(launch) - near_progress - near_progress_per_wave);
+}
+
 void SmClasses::add_blocks(SmClass& sm_class, Launch& launch, int blocks) const {
   if (blocks <= 0) return;
-  KernelView& view = *launch.view;
-  view.unplaced -= std::int64_t{blocks} * sm_class.sms;
-  view.resident += blocks * sm_class.sms;
-  sm_class.free.add(view.kernel->block, -blocks);
+  sm_class.take_room(launch, blocks);
 
   auto& cohorts = sm_class.cohorts;
   const auto after =
       std::ranges::find_if(cohorts, [&](const Cohort& other) { return other.launch->stream > launch.stream; });
-  // The ends of a kernel's last wave decide when others get its room, so those blocks join no earlier ones.
-  const double distance = std::max(same_progress, merging_distance(launch) - near_progress - near_progress_per_wave);
-  if (after != cohorts.begin() && after[-1].launch == &launch && 1 - after[-1].remaining < distance) {
+  if (after != cohorts.begin() && after[-1].launch == &launch && 1 - after[-1].remaining < joining_distance(launch)) {
     Cohort& cohort = after[-1];
     cohort.remaining = (cohort.remaining * cohort.blocks + blocks) / (cohort.blocks + blocks);
     cohort.blocks += blocks;
   } else {
-    cohorts.insert(after, {&launch, blocks});
+    cohorts.insert(after, {&launch, &launch.view->kernel->demand, blocks});
   }
 }
 
 void SmClasses::place(Launch& launch, std::int64_t total_room) {
-  if (total_room <= launch.view->unplaced) {
-    for (SmClass* sm_class : in_use_) add_blocks(*sm_class, launch, sm_class->room);
-  } else if (launch.order->placement == Placement::spread) {
-    spread(launch);
-  } else {
-    pack(launch);
-  }
+  share_out(launch.view->unplaced, total_room, launch.order->placement);
+  for (SmClass* sm_class : in_use_) add_blocks(*sm_class, launch, sm_class->room);
+}
+
+void SmClasses::share_out(std::int64_t blocks, std::int64_t total_room, Placement placement) {
+  if (total_room <= blocks) return;
+  if (placement == Placement::spread) return spread(static_cast<int>(blocks));
+  pack(static_cast<int>(blocks));
 }
 
 // Giving each block to the roomiest SM levels the room. Find that level; the blocks left over then go one each to the
 // lowest SMs that stand at it.
-void SmClasses::spread(Launch& launch) {
+void SmClasses::spread(int unplaced) {
   const auto blocks_above = [this](int level) {
     int blocks = 0;
     for (const SmClass* sm_class : in_use_) blocks += sm_class->sms * std::max(0, sm_class->room - level);
     return blocks;
   };
-  const auto unplaced = static_cast<int>(launch.view->unplaced);
   int too_low = 0;
   int level = 0;
   for (const SmClass* sm_class : in_use_) level = std::max(level, sm_class->room);
@@ -117,31 +132,48 @@ void SmClasses::spread(Launch& launch) {
       left_over = unplaced - blocks;
     }
   }
-  for (std::size_t index = 0; index < in_use_.size() && launch.view->unplaced > 0; ++index) {
+  for (std::size_t index = 0; index < in_use_.size(); ++index) {
     SmClass& sm_class = *in_use_[index];
     const int with_one_more = sm_class.room >= level ? std::min(left_over, sm_class.sms) : 0;
     split(index, with_one_more);
     left_over -= with_one_more;
-    add_blocks(sm_class, launch, sm_class.room - level + (with_one_more > 0 ? 1 : 0));
+    sm_class.room = std::max(0, sm_class.room - level) + (with_one_more > 0 ? 1 : 0);
   }
 }
 
-void SmClasses::pack(Launch& launch) {
-  for (std::size_t index = 0; launch.view->unplaced > 0; ++index) {
+void SmClasses::pack(int unplaced) {
+  for (std::size_t index = 0; index < in_use_.size(); ++index) {
     SmClass& sm_class = *in_use_[index];
-    if (sm_class.room == 0) continue;
-    const auto unplaced = static_cast<int>(launch.view->unplaced);
-    split(index, std::clamp(unplaced / sm_class.room, 1, sm_class.sms));
-    add_blocks(sm_class, launch, std::min(unplaced, sm_class.room));
+    if (sm_class.room > 0 && unplaced > 0) split(index, std::clamp(unplaced / sm_class.room, 1, sm_class.sms));
+    sm_class.room = std::min(unplaced, sm_class.room);
+    unplaced -= sm_class.room * sm_class.sms;
   }
+}
+
+void SmClasses::join_cohorts(SmClass& sm_class, bool has_places) const {
+  std::vector<Cohort>& cohorts = sm_class.cohorts;
+  if (cohorts.size() < 2) return;
+  if (!has_places) std::ranges::sort(cohorts, lies_before);
+  auto kept = cohorts.begin();
+  for (auto next = kept + 1; next != cohorts.end(); ++next) {
+    if (kept->launch == next->launch && kept->refills == next->refills &&
+        (!has_places || kept->place.after(kept->block(), kept->blocks) == next->place) &&
+        in_step(*kept, *next, joining_distance(*next->launch))) {
+      kept->blocks += next->blocks;
+      move_towards(*kept, *next, next->blocks, kept->blocks);
+    } else {
+      *++kept = *next;
+    }
+  }
+  cohorts.erase(kept + 1, cohorts.end());
 }
 
 bool SmClasses::alike(const SmClass& left, const SmClass& right) const {
   const auto same = [this](const Cohort& a, const Cohort& b) {
-    return a.launch == b.launch && a.blocks == b.blocks &&
-           std::abs(a.remaining - b.remaining) < merging_distance(*a.launch);
+    return a.launch == b.launch && a.blocks == b.blocks && a.place == b.place &&
+           in_step(a, b, merging_distance(*a.launch));
   };
-  return left.free.slots == right.free.slots && !boundaries_[right.first] &&
+  return left.free.slots == right.free.slots && !boundaries_[right.first] && left.claimed_by == right.claimed_by &&
          std::ranges::equal(left.cohorts, right.cohorts, same);
 }
 
@@ -156,7 +188,7 @@ void SmClasses::coalesce() {
     }
     left.sms += right.sms;
     for (std::size_t i = 0; i < left.cohorts.size(); ++i) {
-      left.cohorts[i].remaining += (right.cohorts[i].remaining - left.cohorts[i].remaining) * right.sms / left.sms;
+      move_towards(left.cohorts[i], right.cohorts[i], right.sms, left.sms);
     }
     spare_.push_back(&right);
   }

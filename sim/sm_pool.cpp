@@ -11,24 +11,6 @@ namespace {
 /// The rounding error in a count of waves, as a part of that count.
 constexpr double wave_rounding = 4e-15;
 
-bool queues_before(const Launch* a, const Launch* b) {
-  return a->order->rank != b->order->rank ? a->order->rank < b->order->rank : a->sequence < b->sequence;
-}
-
-/// Whose fault it is that `launch` cannot have this class: the kernel ahead of it, or the largest other resident.
-int tenant_in_the_way(const SmClass& sm_class, const Launch& launch) {
-  if (sm_class.held_for != nullptr) return sm_class.held_for->view->tenant;
-  int tenant = no_tenant;
-  int most_warps = 0;
-  for (const Cohort& cohort : sm_class.cohorts) {
-    const int warps = cohort.blocks * cohort.launch->view->kernel->block.warps;
-    if (cohort.launch == &launch || warps <= most_warps) continue;
-    most_warps = warps;
-    tenant = cohort.launch->view->tenant;
-  }
-  return tenant;
-}
-
 }  // namespace
 
 void SmPool::reset(const Partition& partition, const Device& device, bool merge) {
@@ -37,9 +19,14 @@ void SmPool::reset(const Partition& partition, const Device& device, bool merge)
   memory_share_ = partition.memory_share;
   max_kernels_ = device.max_kernels;
   resident_kernels_ = 0;
-  unsettled_ = false;
+  unsettled_ = preempts_ = false;
   undisturbed_ = {};
   sm_time_ = warp_time_ = {};
+}
+
+void SmPool::allow_preemption(const Scenario& scenario, const Preemption& preemption, PreemptionTally& tally) {
+  preempts_ = true;
+  preemptive_.reset(scenario, preemption, tally);
 }
 
 void SmPool::follow(std::span<const KernelOrder* const> orders) {
@@ -67,14 +54,28 @@ void SmPool::run_undisturbed(const SoloRun& run) {
   unsettled_ = false;
 }
 
-void SmPool::settle() {
+void SmPool::settle(Seconds now) {
   unsettled_ = false;
-  const bool below_kernel_limit = resident_kernels_ < max_kernels_;
-  dispatch_queue();
-  // At the limit, the kernels that have not started let go of the SMs that they held.
-  if (below_kernel_limit && resident_kernels_ == max_kernels_) dispatch_queue();
+  if (preempts_) {
+    preemptive_.dispatch(classes_, queue_, now);
+    resident_kernels_ = static_cast<int>(std::ranges::count_if(queue_, &Launch::started));
+  } else {
+    const bool below_kernel_limit = resident_kernels_ < max_kernels_;
+    dispatch_queue();
+    // At the limit, the kernels that have not started let go of the SMs that they held.
+    if (below_kernel_limit && resident_kernels_ == max_kernels_) dispatch_queue();
+  }
   classes_.coalesce();
   if (busy()) solve();
+}
+
+bool SmPool::take_placing_changes() {
+  bool changed = false;
+  for (Launch* launch : queue_) {
+    const bool placing = launch->view->unplaced > 0;
+    changed |= std::exchange(launch->placing, placing) != placing;
+  }
+  return changed;
 }
 
 void SmPool::dispatch_queue() {
@@ -113,7 +114,7 @@ void SmPool::dispatch(Launch& launch) {
   int behind = no_tenant;
   for (SmClass* sm_class : classes_) {
     if (!order.sms[sm_class->first]) continue;
-    if (behind == no_tenant) behind = tenant_in_the_way(*sm_class, launch);
+    if (behind == no_tenant) behind = sm_class->tenant_in_the_way_of(launch);
     if (sm_class->held_for != nullptr) continue;
     const int own = order.limit == unlimited ? 0 : sm_class->blocks_of(launch);
     for (Cohort& cohort : sm_class->cohorts) cohort.refills |= cohort.launch == &launch && own <= order.limit;
@@ -131,8 +132,8 @@ void SmPool::solve() {
     int blocks = 0;
     for (auto cohort = sm_class->cohorts.begin(), end = sm_class->cohorts.end(); cohort != end; ++cohort) {
       blocks += cohort->blocks;
-      if (cohort + 1 != end && cohort[1].launch == cohort->launch) continue;
-      mix_.add_resident(cohort->launch->view->kernel->demand, std::exchange(blocks, 0));
+      if (cohort + 1 != end && cohort[1].demand == cohort->demand) continue;
+      mix_.add_resident(*cohort->demand, std::exchange(blocks, 0));
     }
     sm_class->first_resident = mix_.add_group(sm_class->sms);
   }
@@ -140,27 +141,34 @@ void SmPool::solve() {
 
   for (Launch* launch : queue_) {
     const KernelView& view = *launch->view;
-    launch->flow = launch->refill_flow = 0;
+    launch->flow = launch->refill_flow = launch->part_moving = 0;
     launch->part_of_one_block = 1.0 / std::max(1, view.resident);
     launch->time_alone = block_time_alone(view.kernel->demand, 1, view.resident, memory_share_);
   }
   shortest_block_ = never.value;
-  for (SmClass* sm_class : classes_) {
-    const Resident* resident = mix_.residents().data() + sm_class->first_resident;
-    for (Cohort& cohort : sm_class->cohorts) {
-      Launch& launch = *cohort.launch;
-      if (&cohort != sm_class->cohorts.data() && (&cohort - 1)->launch != &launch) ++resident;
-      cohort.block_time = resident->block_time;
-      cohort.speed = 1 / resident->block_time;
-      cohort.bottleneck = resident->bottleneck;
-      shortest_block_ = std::min(shortest_block_, cohort.block_time);
+  for (SmClass* sm_class : classes_) set_speeds(*sm_class);
+}
 
-      const double blocks = cohort.blocks * sm_class->sms;
-      launch.flow += blocks * cohort.speed;
-      launch.refill_flow += blocks * cohort.speed * static_cast<double>(cohort.refills);
-      const double alone = std::max(launch.time_alone, resident->demand->time_on_sm(resident->blocks));
-      cohort.slowness = std::max(0.0, 1 - alone * cohort.speed) * blocks * launch.part_of_one_block;
+inline void SmPool::set_speeds(SmClass& sm_class) {
+  const Resident* resident = mix_.residents().data() + sm_class.first_resident;
+  for (Cohort& cohort : sm_class.cohorts) {
+    Launch& launch = *cohort.launch;
+    if (&cohort != sm_class.cohorts.data() && (&cohort - 1)->demand != cohort.demand) ++resident;
+    cohort.block_time = resident->block_time;
+    cohort.speed = 1 / resident->block_time;
+    cohort.bottleneck = resident->bottleneck;
+    shortest_block_ = std::min(shortest_block_, cohort.block_time);
+
+    const double blocks = cohort.blocks * sm_class.sms;
+    if (cohort.phase != Phase::running) {
+      launch.part_moving += blocks * launch.part_of_one_block;
+      cohort.slowness = 0;
+      continue;
     }
+    launch.flow += blocks * cohort.speed;
+    launch.refill_flow += blocks * cohort.speed * static_cast<double>(cohort.refills);
+    const double alone = std::max(launch.time_alone, resident->demand->time_on_sm(resident->blocks));
+    cohort.slowness = std::max(0.0, 1 - alone * cohort.speed) * blocks * launch.part_of_one_block;
   }
 }
 
@@ -231,10 +239,12 @@ void SmPool::advance_undisturbed(Seconds elapsed, std::vector<Launch*>& ended) {
 void SmPool::advance(Seconds elapsed, std::vector<Launch*>& ended) {
   if (undisturbed_.time > Seconds{}) return advance_undisturbed(elapsed, ended);
   sm_time_ += active_sms_ * elapsed;
+  if (preempts_) preemptive_.advance(elapsed);
   for (Launch* launch : queue_) {
     KernelView& view = *launch->view;
     if (view.resident == 0) continue;
     launch->resident_time += elapsed;
+    launch->preempted_time += launch->part_moving * elapsed;
     view.blocks_done += launch->flow * elapsed.value;
     warp_time_ += view.resident * view.kernel->block.warps * elapsed;
   }
@@ -251,6 +261,11 @@ void SmPool::advance_cohorts(SmClass& sm_class, double elapsed) {
     cohort.remaining -= progress;
     if (cohort.remaining > tolerance) continue;
 
+    if (cohort.phase != Phase::running) {
+      preemptive_.evictor().end_phase(classes_, sm_class, cohort);
+      any_ended = true;
+      continue;
+    }
     KernelView& view = *cohort.launch->view;
     const int blocks = cohort.blocks * sm_class.sms;
     if (cohort.refills) {

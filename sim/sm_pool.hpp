@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "sim/preemption/dispatcher.hpp"
 #include "sim/sm_classes.hpp"
 
 namespace roofshare {
@@ -12,6 +13,8 @@ namespace roofshare {
 class SmPool {
  public:
   void reset(const Partition& partition, const Device& device, bool merge);
+  /// After `reset`: dispatches as a GPU that can preempt, and not as today's do.
+  void allow_preemption(const Scenario& scenario, const Preemption& preemption, PreemptionTally& tally);
 
   /// Takes note of the orders of all the streams that use this pool. Call it again when they change.
   void follow(std::span<const KernelOrder* const> orders);
@@ -26,8 +29,11 @@ class SmPool {
   void run_undisturbed(const SoloRun& run);
 
   /// Places the blocks that can be placed, and works out the speeds.
-  void settle();
+  void settle(Seconds now);
   [[nodiscard]] bool unsettled() const { return unsettled_; }
+
+  /// Whether a kernel has run out of blocks to place, or has some again, since the last call.
+  bool take_placing_changes();
 
   /// The time until a cohort ends without being refilled, or a kernel's last block is placed.
   [[nodiscard]] Seconds until_event();
@@ -48,6 +54,7 @@ class SmPool {
   void dispatch_queue();
   void dispatch(Launch& launch);
   void solve();
+  void set_speeds(SmClass& sm_class);
   [[nodiscard]] double until_last_block(const Launch& launch, double not_before);
   void advance_undisturbed(Seconds elapsed, std::vector<Launch*>& ended);
   void advance_cohorts(SmClass& sm_class, double elapsed);
@@ -55,6 +62,8 @@ class SmPool {
 
   SmClasses classes_;
   std::vector<Launch*> queue_;  ///< By rank and sequence. A kernel stays until it ends.
+  PreemptiveDispatcher preemptive_;
+  bool preempts_ = false;
   Mix mix_;
   double memory_share_ = 1;
   int max_kernels_ = 0;

@@ -12,7 +12,7 @@ class StarvationWatch {
  public:
   void reset() { requests_at_start_.clear(); }
 
-  /// Call when a request has ended. True once every tenant that still owes requests has done nothing but wait while
+  /// Call when a request has ended. True once every tenant that still owes requests has got nowhere while
   /// each of the others that can run has gone round many times.
   template <class Owes>
   bool starving(Seconds now, std::span<const TenantRun> tenants, std::span<const TenantView> views, const Owes& owes) {
@@ -21,12 +21,13 @@ class StarvationWatch {
     for (std::size_t i = 0; i < tenants.size(); ++i) {
       const Ledger& ledger = tenants[i].ledger;
       if (views[i].finished) continue;
-      if (owes(i) && ledger.waiting_since() > (requests_at_start_.empty() ? now : start_)) {
+      const Seconds stuck_since = tenants[i].stuck_since(now);
+      if (owes(i) && stuck_since > (requests_at_start_.empty() ? now : start_)) {
         reset();
         return false;
       }
       const bool going_round = settled && ledger.requests() >= requests_at_start_[i] + rounds;
-      settled = settled && (going_round || ledger.waiting_since() <= start_);
+      settled = settled && (going_round || stuck_since <= start_);
       any_going_round = any_going_round || going_round;
     }
     if (requests_at_start_.empty()) {

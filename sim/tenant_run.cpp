@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/dates.hpp"
+#include "sim/preemption/displacement.hpp"
 
 namespace roofshare {
 namespace {
@@ -44,6 +45,7 @@ void TenantRun::on_timer() {
   wiring_.agenda->happened.requests = true;
   if (!view.started) {
     view.arrival = next_arrival_;
+    view.kernel_time_left = program_->kernel_time;
     ledger.open(next_arrival_, now);
     return;
   }
@@ -107,7 +109,7 @@ void TenantRun::launch(Stream& stream, Seconds free_at) {
     free_at = std::max(free_at, raised_[signal]);
   }
   const Seconds issued = host_origin_ + operation.issue;
-  const Seconds ready = std::max(issued, free_at) + operation.latency;
+  const Seconds ready = std::max(issued, free_at) + operation.latency_at(stream.repeats_left);
   stream.wants_gpu = operation.kernel >= 0 && reached(free_at, issued);
   if (reached(wiring_.loop->now(), ready)) {
     wiring_.agenda->ready.push_back(&stream);
@@ -144,6 +146,16 @@ bool TenantRun::has_kernel_behind(const Stream& stream) const {
   const Operation* next = stream.operation + (stream.repeats_left > 1 ? 0 : 1);
   return next != stream.lane_end && next->kernel >= 0 && next->waits == 0 &&
          reached(wiring_.loop->now(), host_origin_ + next->issue);
+}
+
+Seconds TenantRun::stuck_since(Seconds now) const {
+  Seconds since = ledger.waiting_since();
+  for (const Stream& stream : wiring_.streams) {
+    const Launch& launch = stream.launch;
+    if (launch.displacement == nullptr || launch.view->kernel == nullptr) continue;
+    since = std::min(since, launch.displacement->stuck_since(now));
+  }
+  return since;
 }
 
 void TenantRun::update_wants_gpu() {

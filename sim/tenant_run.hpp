@@ -26,6 +26,8 @@ struct Stream {
   Cause::Index cause = Cause::host;
   int behind = no_tenant;
   Seconds charged{};  ///< Its part of the tenant's running time, since its kernel became ready.
+
+  [[nodiscard]] int kernel() const { return operation->kernel_at(repeats_left); }
 };
 
 /// What the tenants have done at the current instant, for the engine to act on.
@@ -59,6 +61,9 @@ class TenantRun {
   void finish_operation(Stream& stream, Seconds overhead);
   /// Whether the host has already issued a kernel behind the head of this stream, which waits for no other stream.
   [[nodiscard]] bool has_kernel_behind(const Stream& stream) const;
+
+  /// Since when it has only waited for room, or lost to evictions all that it did; or `never`.
+  [[nodiscard]] Seconds stuck_since(Seconds now) const;
 
   /// Says what the stream is doing from now on. The tenant's time goes to the most advanced of its streams.
   void set_cause(Stream& stream, Cause::Index cause, int behind = no_tenant) {

@@ -7,20 +7,24 @@
 namespace roofshare {
 
 struct TenantView {
-  Seconds arrival = never;  ///< Of the request at the head of its queue; `never` if none has come.
-  bool started = false;     ///< That request has been admitted.
-  bool wants_gpu = false;   ///< A kernel is ready or running, or follows at once on the stream's previous step.
-  bool finished = false;    ///< It will make no more requests.
+  Seconds arrival = never;     ///< Of the request at the head of its queue; `never` if none has come.
+  bool started = false;        ///< That request has been admitted.
+  bool wants_gpu = false;      ///< A kernel is ready or running, or follows at once on the stream's previous step.
+  bool finished = false;       ///< It will make no more requests.
+  Seconds kernel_time_left{};  ///< What the kernels of that request that have not ended take alone.
   ResourceVector work_done = resources();  ///< By the kernels that have ended.
+
+  /// A request has come up, and has not begun.
+  [[nodiscard]] bool is_new() const { return arrival != never && !started; }
 };
 
 /// The kernel at the head of a stream.
 struct KernelView {
   int tenant = 0;
   const KernelCost* kernel = nullptr;  ///< Null unless it is ready or running.
-  std::int64_t unplaced = 0;
+  std::int64_t unplaced = 0;           ///< With those that have been evicted.
   int resident = 0;
-  double blocks_done = 0;  ///< With parts of blocks, and across jumps. Times `block_work`, it gives the counters.
+  double blocks_done = 0;  ///< With parts of blocks, and across jumps. Work that is flushed comes off it.
 };
 
 /// What a policy may look at.

@@ -5,12 +5,16 @@
 #include "models/partitions.hpp"
 #include "sim/policy.hpp"
 
-// First orders that several policies give.
+// Orders that several policies give.
 namespace roofshare {
+
+inline void set_rank(Orders& orders, std::size_t tenant, double rank) {
+  for (KernelOrder& order : orders.change_kernels_of(tenant)) order.rank = rank;
+}
 
 inline void rank_by_priority(const Scenario& scenario, Orders& orders) {
   for (std::size_t tenant = 0; tenant < scenario.tenants.size(); ++tenant) {
-    for (KernelOrder& order : orders.change_kernels_of(tenant)) order.rank = -scenario.tenants[tenant].priority;
+    set_rank(orders, tenant, -scenario.tenants[tenant].priority);
   }
 }
 

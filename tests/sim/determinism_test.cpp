@@ -29,7 +29,7 @@ TEST_CASE("Results do not depend on earlier runs, long, interrupted or of the sa
   std::vector<Scenario> scenarios;
   std::vector<std::string> fresh;
   for (int seed = 0; seed < 100; ++seed) {
-    scenarios.push_back(varied_scenario(seed, std::string(policies()[seed % policies().size()].name)));
+    scenarios.push_back(varied_scenario(seed, every_policy()[seed % every_policy().size()]));
     // These three share their workloads, so a simulator reuses what it has worked out.
     scenarios.push_back(mixing_scenario(seed / 3, 16));
     scenarios.emplace_back(scenarios.back()).tenants[0].share = 0.1;

@@ -38,30 +38,55 @@ void check_merged_agreement(int scenarios, int sms) {
   CHECK(quantile(makespan, 1) > 1e-6);  // Or nothing was merged.
 }
 
-}  // namespace
+void check_preemptions(const Result& result, const ReferenceResult& reference, int sms) {
+  const Preemptions& preemptions = result.preemptions;
+  // Short times are differences of dates, so their errors go by the makespan.
+  const auto close_to = [&result](Seconds time) {
+    return exactly(time.value, 1e-6).margin(1e-6 * result.makespan.value);
+  };
+  CHECK(preemptions.count == reference.preemptions);
+  Seconds sum;
+  Seconds longest;
+  for (const Seconds latency : reference.preemption_latencies) {
+    sum += latency;
+    longest = std::max(longest, latency);
+  }
+  CHECK(preemptions.mean_latency.value * static_cast<double>(preemptions.count) == close_to(sum));
+  CHECK(preemptions.max_latency.value == close_to(longest));
+  CHECK(preemptions.lost_work.value == close_to(reference.lost_work));
+  CHECK(preemptions.taken.value / sms == close_to(reference.taken / sms));
+  CHECK(preemptions.taken.value * preemptions.utilization.value_or(0) / sms == close_to(reference.taken_in_use / sms));
+  CHECK(preemptions.fragmentation.value_or(0) * result.makespan.value == close_to(reference.fragmented / sms));
+}
 
-TEST_CASE("With merging off, the engine matches the reference simulator to 1e-6", "[reference]") {
+void check_exact_agreement(const PolicyChoice& policy, int first_seed, int seeds) {
   Simulator simulator;
-  for (const PolicyInfo& policy : policies()) {
-    for (int seed = 0; seed < 250; ++seed) {
-      CAPTURE(policy.name, seed);
-      const Scenario scenario = varied_scenario(seed, std::string(policy.name));
-      const Result& result = simulator.run(scenario, {.merge = false});
-      const ReferenceResult reference = simulate_block_by_block(scenario);
-      CHECK(result.makespan.value == exactly(reference.makespan.value, 1e-6));
-      CHECK(result.launches == reference.launches);
-      CHECK(result.utilization.sm_active == exactly(reference.sm_active, 1e-6));
-      CHECK(result.utilization.occupancy == exactly(reference.occupancy, 1e-6));
-      for (std::size_t i = 0; i < result.tenants.size(); ++i) {
-        const TenantResult& tenant = result.tenants[i];
-        CHECK(tenant.requests == reference.tenants[i].requests);
-        CHECK(tenant.start.value == exactly(reference.tenants[i].start.value, 1e-6));
-        CHECK(tenant.latency[Statistic::mean].value == exactly(reference.tenants[i].mean_latency(), 1e-6));
-        CHECK(tenant.latency[Statistic::max].value ==
-              exactly(std::ranges::max(reference.tenants[i].latencies).value, 1e-6));
-      }
+  for (int seed = first_seed; seed < first_seed + seeds; ++seed) {
+    CAPTURE(label(policy), seed);
+    Scenario scenario = varied_scenario(seed, policy);
+    if (seed % 10 == 9) scenario.tenants.front().kernel_slice = seed % 20 == 9 ? KernelSlice{40.0_us} : KernelSlice{50};
+    const Result& result = simulator.run(scenario, {.merge = false});
+    const ReferenceResult reference = simulate_block_by_block(scenario);
+    CHECK(result.makespan.value == exactly(reference.makespan.value, 1e-6));
+    CHECK(result.launches == reference.launches);
+    CHECK(result.utilization.sm_active == exactly(reference.sm_active, 1e-6));
+    CHECK(result.utilization.occupancy == exactly(reference.occupancy, 1e-6));
+    check_preemptions(result, reference, scenario.device.sms);
+    for (std::size_t i = 0; i < result.tenants.size(); ++i) {
+      const TenantResult& tenant = result.tenants[i];
+      CHECK(tenant.requests == reference.tenants[i].requests);
+      CHECK(tenant.start.value == exactly(reference.tenants[i].start.value, 1e-6));
+      CHECK(tenant.latency[Statistic::mean].value == exactly(reference.tenants[i].mean_latency(), 1e-6));
+      CHECK(tenant.latency[Statistic::max].value ==
+            exactly(std::ranges::max(reference.tenants[i].latencies).value, 1e-6));
     }
   }
+}
+
+}  // namespace
+
+TEST_CASE("With merging off, the engine matches the reference simulator to 1e-6", "[reference][exact]") {
+  for (const PolicyChoice& policy : every_policy()) check_exact_agreement(policy, 0, policy.words.empty() ? 250 : 100);
 }
 
 TEST_CASE("With merging on, 1,000 schedules stay close to the reference simulator", "[reference]") {

@@ -2,7 +2,7 @@
 
 #include "models/occupancy.hpp"
 #include "models/presets.hpp"
-#include "sim/policy.hpp"
+#include "sim/policies/preemptive.hpp"
 
 namespace roofshare::testing {
 namespace {
@@ -17,7 +17,9 @@ class Restless : public Policy {
     constexpr Seconds epoch_length = 137.0_us;
     const double epoch = std::floor(view.now / epoch_length + 1e-10);
     Random random(seed_ * 1'000'003 + static_cast<std::uint64_t>(epoch));
-    const bool first_is_placed = view.kernels.front().kernel != nullptr && view.kernels.front().unplaced == 0;
+    // Under preemption, the reversal could evict those very blocks, and so undo itself for ever.
+    const bool first_is_placed =
+        !orders.preemption && view.kernels.front().kernel != nullptr && view.kernels.front().unplaced == 0;
     for (std::size_t stream = 0; stream < view.kernels.size(); ++stream) {
       KernelOrder& order = orders.change_kernel(stream);
       order = {static_cast<double>(random.integer(0, 2)),
@@ -37,10 +39,12 @@ class Restless : public Policy {
 
 std::unique_ptr<Policy> start_restless(const Scenario& scenario, Orders& orders) {
   orders.wake = {true, true, true};
+  if (scenario.policy.words.contains("preemption")) orders.preemption = preemptive::chosen_in(scenario);
   return std::make_unique<Restless>(scenario);
 }
 
-const PolicyRegistration registration{{.name = "restless", .summary = "For tests", .start = start_restless}};
+const PolicyRegistration registration{
+    {.name = "restless", .summary = "For tests", .parameters = preemptive::parameters(), .start = start_restless}};
 
 /// A preset with fewer SMs, and its memory system cut down in proportion.
 Device scaled(std::string_view preset, int sms) {
@@ -112,16 +116,64 @@ void vary_arrivals(Random& random, Tenant& tenant, bool may_be_closed) {
   if (kind <= 3) tenant.requests = 2;
 }
 
+void vary_preemption(Random& random, Scenario& scenario) {
+  scenario.policy.parameters["latency_bound"] = random.pick({0.5_us, 5.0_us, 15.0_us, 60.0_us});
+  if (random.chance(0.3)) scenario.device.preemption_cost = random.pick({1.0_us, 25.0_us});
+  // Blocks that are flushed in every epoch would never end.
+  const bool may_flush_late = scenario.policy.name != restless_policy;
+  const Seconds rush = round_time(random);
+  for (int place = 0; Tenant & tenant : scenario.tenants) {
+    Workload workload = *tenant.workload;
+    for (Step& step : workload) {
+      auto* kernel = std::get_if<Kernel>(&step.action);
+      if (kernel == nullptr) continue;
+      kernel->idempotent = random.chance(0.6);
+      if (!may_flush_late || random.chance(0.3)) kernel->idempotent_until = random.uniform(0, may_flush_late ? 1 : 0.1);
+      if (random.chance(0.15)) kernel->block_spread = random.uniform(0, 0.5);
+      if (random.chance(0.3)) kernel->shape.registers -= random.integer(0, kernel->shape.registers / 2);
+    }
+    tenant.workload = std::make_shared<const Workload>(workload);
+    // A closed tenant that is always the most urgent would starve the others.
+    if (is_closed(tenant) && scenario.policy.name != "dss") tenant.arrivals = Periodic{4 * round_time(random)};
+    tenant.priority = random.integer(0, 1) + place;
+    if (random.chance(0.8)) tenant.deadline = 8 * round_time(random) / (1 + place);
+    if (place > 0 && random.chance(0.5)) tenant.start = rush + place * Seconds{random.log_uniform(0.2e-6, 20e-6)};
+    ++place;
+  }
+}
+
 }  // namespace
 
-Scenario varied_scenario(std::uint64_t seed, const std::string& policy) {
+std::vector<PolicyChoice> every_policy() {
+  std::vector<PolicyChoice> all;
+  for (const PolicyInfo& info : policies()) {
+    const std::string name(info.name);
+    const bool preempts = std::ranges::count(info.parameters, "preemption", &Parameter::name) > 0;
+    if (!preempts || name == restless_policy) all.push_back({name});
+    if (!preempts) continue;
+    for (const std::string_view technique : technique_names)
+      all.push_back({.name = name, .words = {{"preemption", std::string(technique)}}});
+    all.push_back({.name = name, .words = {{"preemption", "dual-kernel"}, {"allocator", "first-fit"}}});
+  }
+  return all;
+}
+
+std::string label(const PolicyChoice& policy) {
+  std::string text = policy.name;
+  for (const auto& [parameter, word] : policy.words) (text += ' ') += word;
+  return text;
+}
+
+Scenario varied_scenario(std::uint64_t seed, const PolicyChoice& choice) {
+  const std::string& policy = choice.name;
   Random random(seed);
   Scenario scenario{.seed = seed};
   const int tenants = random.integer(1, 4);
   scenario.device = policy == "mig" ? scaled("a100", 16)
                                     : scaled(random.pick({"toy", "t4"}), random.integer(policy == "green" ? 8 : 4, 9));
   scenario.model = random.pick({Model::ideal, Model::calibrated});
-  scenario.policy = {policy, {{"quantum", round_time(random)}}};
+  scenario.policy = choice;
+  scenario.policy.parameters["quantum"] = round_time(random);
   if (random.chance(0.2)) scenario.device.max_kernels = random.integer(1, 2);
   if (random.chance(0.2)) scenario.device.hardware_queues = random.integer(1, 2);
   if (random.chance(0.2)) scenario.device.copy_engines = 1;
@@ -143,6 +195,7 @@ Scenario varied_scenario(std::uint64_t seed, const std::string& policy) {
     if (random.chance(0.4)) tenant.instance = "shared";
     scenario.tenants.push_back(tenant);
   }
+  if (choice.words.contains("preemption")) vary_preemption(random, scenario);
   return scenario;
 }
 

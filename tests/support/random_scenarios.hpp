@@ -29,13 +29,20 @@ class Random {
 
 /// Short and small, and legal under `policy`, with a little of everything: all forms of work, streams, copies, host
 /// time, priorities, shares, every kind of arrival, few hardware queues, and round numbers that make events coincide.
-Scenario varied_scenario(std::uint64_t seed, const std::string& policy);
+/// Under preemption, tenants also arrive within microseconds of each other, so as to interrupt saves and restores.
+Scenario varied_scenario(std::uint64_t seed, const PolicyChoice& policy);
+
+/// Every registered policy. One that can preempt comes once for each technique, and for each allocator.
+std::vector<PolicyChoice> every_policy();
+/// Such as "edf switch".
+std::string label(const PolicyChoice& policy);
 
 /// Two to four tenants of four roofline kernels each, that meet on SMs: under `streams`, or `mps` with and without
 /// caps.
 Scenario mixing_scenario(std::uint64_t seed, int sms);
 
-/// The name of a policy that only tests register. It keeps changing every kind of kernel order.
+/// The name of a policy that only tests register. It keeps changing every kind of kernel order, and preempts if
+/// it is given a technique.
 inline const std::string restless_policy = "restless";
 
 }  // namespace roofshare::testing

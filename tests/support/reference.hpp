@@ -22,11 +22,19 @@ struct ReferenceResult {
   std::int64_t launches = 0;
   double sm_active = 0;
   double occupancy = 0;
+  std::int64_t preemptions = 0;
+  std::vector<Seconds> preemption_latencies;
+  Seconds lost_work;
+  // Summed over the SMs.
+  Seconds taken;
+  Seconds taken_in_use;
+  Seconds fragmented;
   std::vector<Tenant> tenants;
 };
 
 /// The engine's rules with one record per block: no cohorts, no jumps, no SimGrid. It shares the policies, the compiled
-/// programs, the arrival dates and the contention model. It does not notice starvation.
+/// programs, the arrival dates, the contention model and the estimates of an eviction's cost. It does not notice
+/// starvation.
 ReferenceResult simulate_block_by_block(const Scenario& scenario);
 
 }  // namespace roofshare::testing

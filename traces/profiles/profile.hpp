@@ -105,7 +105,6 @@ std::optional<Device> named_device(const RecordedGpu& gpu);
 /// Failing that, the preset with its compute capability and number of SMs, and the nearest DRAM bandwidth.
 std::optional<Device> likely_device(const RecordedGpu& gpu);
 
-inline double picoseconds(Seconds time) { return std::rint(time.value * 1e12); }
 /// To the nearest picosecond. A profile's times all are, so that a workload file holds them exactly.
 inline Seconds whole_picoseconds(Seconds time) { return Seconds{picoseconds(time) / 1e12}; }
 /// Likewise for counters: whole units of work, and utilisations to a ten-thousandth of a percent.

@@ -32,6 +32,8 @@ std::string phrase(Cause::Index cause, const TenantResult& tenant, const Scenari
       return "copying data";
     case Cause::switched_out:
       return "switched out, while other processes have the GPU";
+    case Cause::preempted:
+      return "on being preempted: moving its state, and redoing flushed work";
     case Cause::contention: {
       int resource = 0;
       tenant.time.contention_on.maxCoeff(&resource);
@@ -59,7 +61,8 @@ std::string phrase(Cause::Index cause, const TenantResult& tenant, const Scenari
 std::string main_cause(const Scenario& scenario, const Result& result) {
   const TenantResult& tenant = *std::ranges::max_element(result.tenants, {}, &TenantResult::slowdown);
   if (tenant.starved) {
-    return fmt::format("'{}' starves: it waits for room that the closed tenants never leave.", tenant.name);
+    return fmt::format("'{}' starves: it waits for room that the closed tenants never leave{}.", tenant.name,
+                       result.preemptions.count > 0 ? " for long enough" : "");
   }
 
   const auto& time = tenant.time.by_cause;
@@ -67,7 +70,7 @@ std::string main_cause(const Scenario& scenario, const Result& result) {
     return std::max(causes, [&time](Cause::Index a, Cause::Index b) { return time.at(a) < time.at(b); });
   };
   const auto part = [&](Cause::Index cause) { return time.at(cause) / tenant.latency[Statistic::mean]; };
-  const Cause::Index sharing = largest({Cause::waiting, Cause::contention, Cause::switched_out});
+  const Cause::Index sharing = largest({Cause::waiting, Cause::contention, Cause::switched_out, Cause::preempted});
   const Cause::Index serving = largest({sharing, Cause::running, Cause::host, Cause::copying});
   const Cause::Index main = largest({serving, Cause::queued});
 

@@ -13,7 +13,7 @@ struct Figure {
   enum class Kind { real, count, flag };
 
   const TenantResult* tenant;  ///< Null for a figure of the whole run.
-  std::string_view group;
+  std::string_view group;      ///< With a dot if it lies within another.
   std::string_view name;
   double value;  ///< NaN where there is none.
   Kind kind;
@@ -32,9 +32,10 @@ void for_each_figure(const Result& result, const Visit& visit) {
   const auto real = [&](std::string_view name, double value, std::string_view group = {}) {
     visit(Figure{owner, group, name, value, Figure::Kind::real});
   };
-  const auto count = [&](std::string_view name, auto value, Figure::Kind kind = Figure::Kind::count) {
+  const auto count = [&](std::string_view name, auto value, Figure::Kind kind = Figure::Kind::count,
+                         std::string_view group = {}) {
     const std::optional known(value);
-    visit(Figure{owner, {}, name, known ? static_cast<double>(*known) : std::nan(""), kind});
+    visit(Figure{owner, group, name, known ? static_cast<double>(*known) : std::nan(""), kind});
   };
 
   real("makespan_s", result.makespan.value);
@@ -48,6 +49,16 @@ void for_each_figure(const Result& result, const Visit& visit) {
   real("occupancy", result.utilization.occupancy, "utilization");
   for (int i = 0; i < Resource::count; ++i) real(resource_names[i], result.utilization.resource[i], "utilization");
 
+  const Preemptions& preemptions = result.preemptions;
+  count("count", preemptions.count, Figure::Kind::count, "preemptions");
+  real("mean", preemptions.mean_latency.value, "preemptions.latency_s");
+  real("max", preemptions.max_latency.value, "preemptions.latency_s");
+  count("bound_misses", preemptions.bound_misses, Figure::Kind::count, "preemptions");
+  real("lost_work_s", preemptions.lost_work.value, "preemptions");
+  real("moved_bytes", preemptions.moved.value, "preemptions");
+  real("utilization", preemptions.utilization.value_or(std::nan("")), "preemptions");
+  real("fragmentation", preemptions.fragmentation.value_or(std::nan("")), "preemptions");
+
   for (const TenantResult& tenant : result.tenants) {
     owner = &tenant;
     count("requests", tenant.requests);
@@ -58,6 +69,8 @@ void for_each_figure(const Result& result, const Visit& visit) {
       real(latency_statistics[i], tenant.latency[i].value, "latency_s");
     }
     count("deadline_misses", tenant.deadline_misses);
+    real("mean", tenant.mean_lateness.value, "lateness_s");
+    real("max", tenant.max_lateness.value, "lateness_s");
     count("target_met", tenant.target_met, Figure::Kind::flag);
     count("sms_granted", tenant.sms_granted);
     real("solo_s", tenant.solo.value);

@@ -1,5 +1,7 @@
 #include "traces/results/json.hpp"
 
+#include <algorithm>
+
 #include "traces/results/explain.hpp"
 #include "traces/results/figures.hpp"
 
@@ -23,7 +25,9 @@ Json to_json(const Scenario& scenario, const Result& result) {
   for (const TenantResult& tenant : result.tenants) tenants.push_back({{"name", tenant.name}});
   for_each_figure(result, [&](const Figure& figure) {
     Json& owner = figure.tenant == nullptr ? json : tenants[figure.tenant - result.tenants.data()];
-    (figure.group.empty() ? owner : owner[std::string(figure.group)])[std::string(figure.name)] = value_of(figure);
+    std::string pointer = figure.group.empty() ? "" : std::string("/").append(figure.group);
+    std::ranges::replace(pointer, '.', '/');
+    owner[Json::json_pointer(pointer)][std::string(figure.name)] = value_of(figure);
   });
 
   for (std::size_t i = 0; i < result.tenants.size(); ++i) {

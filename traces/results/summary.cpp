@@ -18,13 +18,14 @@ std::string percent(double part) {
 
 std::string latency_table(const Result& result) {
   TextTable table({"<tenant", "requests", "SMs", "alone", "mean", "p50", "p99", "max", "slowdown", "per second",
-                   "misses", "target"});
+                   "misses", "latest by", "target"});
   for (const TenantResult& tenant : result.tenants) {
     const auto latency = [&tenant](Statistic::Index statistic) { return format_time(tenant.latency.at(statistic)); };
     table.add({tenant.name, fmt::to_string(tenant.requests), fmt::to_string(tenant.sms_granted),
                format_time(tenant.solo), latency(Statistic::mean), latency(Statistic::p50), latency(Statistic::p99),
                latency(Statistic::max), format_ratio(tenant.slowdown), fmt::format("{:.5g}", tenant.throughput.value),
                tenant.deadline_misses ? fmt::to_string(*tenant.deadline_misses) : "",
+               tenant.max_lateness > Seconds{} ? format_time(tenant.max_lateness) : "",
                tenant.target_met ? (*tenant.target_met ? "met" : "missed") : ""});
   }
   return table.text();
@@ -37,9 +38,21 @@ std::string cause_table(const Result& result) {
   for (const TenantResult& tenant : result.tenants) {
     std::vector<std::string> row{tenant.name};
     for (const Seconds time : tenant.time.by_cause) row.push_back(percent(time / tenant.latency[Statistic::mean]));
+    if (result.preemptions.count == 0) row[1 + Cause::preempted].clear();
     table.add(row);
   }
   return table.text();
+}
+
+std::string preemption_lines(const Preemptions& all) {
+  if (all.count == 0) return {};
+  std::string text = fmt::format("{} preemption{}: latency {} on average, and {} the longest seen", all.count,
+                                 all.count > 1 ? "s" : "", format_time(all.mean_latency), format_time(all.max_latency));
+  if (all.bound_misses) text += fmt::format("; {} over latency_bound", *all.bound_misses);
+  text += fmt::format("\nWork lost {}, state moved {}", format_time(all.lost_work), format_size(all.moved));
+  if (all.utilization) text += fmt::format(", SMs in use while being taken {}", percent(*all.utilization));
+  if (all.fragmentation) text += fmt::format(", fragmented {}", percent(*all.fragmentation));
+  return text + "\n";
 }
 
 }  // namespace
@@ -53,10 +66,11 @@ std::string summary(const Scenario& scenario, const Result& result) {
       fmt::format("{} on {}, {} model: {} launches in {}\n\n{}\n{}\n", scenario.policy.name, scenario.device.name,
                   model_names.at(static_cast<std::size_t>(scenario.model)), result.launches,
                   format_time(result.makespan), latency_table(result), cause_table(result));
-  text += fmt::format("{}antt {}, fairness {}\nGPU busy {}, SMs active {}, occupancy {}, DRAM {}\n\n",
-                      all_closed ? fmt::format("stp {}, ", format_ratio(result.stp)) : "", format_ratio(result.antt),
-                      format_ratio(result.fairness), percent(used.busy), percent(used.sm_active),
-                      percent(used.occupancy), percent(used.resource[Resource::dram]));
+  text +=
+      fmt::format("{}antt {}, fairness {}\nGPU busy {}, SMs active {}, occupancy {}, DRAM {}\n{}\n",
+                  all_closed ? fmt::format("stp {}, ", format_ratio(result.stp)) : "", format_ratio(result.antt),
+                  format_ratio(result.fairness), percent(used.busy), percent(used.sm_active), percent(used.occupancy),
+                  percent(used.resource[Resource::dram]), preemption_lines(result.preemptions));
   for (const std::string& caveat : caveats(result)) text += caveat + "\n";
   return text + main_cause(scenario, result) + "\n";
 }

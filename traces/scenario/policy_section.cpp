@@ -8,8 +8,11 @@ namespace roofshare {
 PolicyChoice read_policy(const NodePtr& node) {
   // Every policy's parameters are allowed, so that one file serves them all.
   std::vector<std::string_view> keys{"name"};
+  std::map<std::string_view, const Parameter*> parameters;
   for (const PolicyInfo& policy : policies()) {
-    for (const Parameter& parameter : policy.parameters) keys.push_back(parameter.name);
+    for (const Parameter& parameter : policy.parameters) {
+      if (parameters.try_emplace(parameter.name, &parameter).second) keys.push_back(parameter.name);
+    }
   }
   const NodePtr mapping = named_mapping(node, "policy");
   const Fields fields({*mapping, "policy"}, keys);
@@ -19,7 +22,12 @@ PolicyChoice read_policy(const NodePtr& node) {
     choice.name = find_policy(lower(name->text()), choice.origin).name;
   }
   for (const auto& [key, value] : mapping->entries) {
-    if (key != "name") choice.parameters[key] = Value{*value, key}.time(Zero::allowed);
+    if (key == "name") continue;
+    if (const auto words = parameters.at(key)->words; words.empty()) {
+      choice.parameters[key] = Value{*value, key}.time(Zero::allowed);
+    } else {
+      choice.words[key] = words[Value{*value, key}.choice(words)];
+    }
   }
   return choice;
 }

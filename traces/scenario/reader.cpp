@@ -11,7 +11,7 @@ constexpr std::array scenario_keys =
     std::to_array<std::string_view>({"device", "model", "policy", "duration", "seed", "tenants"});
 constexpr std::array own_tenant_keys =
     std::to_array<std::string_view>({"name", "share", "start", "arrivals", "requests", "deadline", "target", "memory",
-                                     "priority", "sms", "slice", "instance"});
+                                     "priority", "sms", "slice", "instance", "kernel_slice"});
 constexpr auto tenant_keys = [] {
   std::array<std::string_view, own_tenant_keys.size() + work_keys.size()> keys;
   std::ranges::copy(work_keys, std::ranges::copy(own_tenant_keys, keys.begin()).out);
@@ -138,6 +138,8 @@ Tenant ScenarioReader::read_tenant(const Node& node, TenantSource& source) {
       tenant.slice = read_slice(value);
     } else if (key == "instance") {
       tenant.instance = value.text();
+    } else if (key == "kernel_slice") {
+      tenant.kernel_slice = read_kernel_slice(value);
     } else if (key == "target") {
       const Fields targets(value, latency_statistics);
       for (std::size_t i = 0; i < latency_statistics.size(); ++i) {

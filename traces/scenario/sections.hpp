@@ -20,8 +20,26 @@ PolicyChoice read_policy(const NodePtr& node);
 /// A MIG slice, as its index in `mig_profiles`.
 int read_slice(const Value& value);
 
-/// The list under `kernels`.
-Workload read_steps(const Value& value);
+/// A time, a number of blocks, or `none`.
+std::optional<KernelSlice> read_kernel_slice(const Value& value);
+
+/// What a kernel, or a tenant for all its kernels, says of how its blocks take to preemption.
+struct BlockTraits {
+  bool idempotent = false;
+  double idempotent_until = 1;
+  double block_spread = 0;
+
+  void give_to(Kernel& kernel) const {
+    kernel.idempotent = idempotent;
+    kernel.idempotent_until = idempotent_until;
+    kernel.block_spread = block_spread;
+  }
+};
+/// The keys `idempotent` and `block_spread`, of a kernel or of a tenant. Those left out keep their value.
+void read_block_traits(const Fields& fields, BlockTraits& traits);
+
+/// The list under `kernels`. `traits` are those of a kernel that states none.
+Workload read_steps(const Value& value, const BlockTraits& traits = {});
 
 struct ArrivalKey {
   std::string_view name;

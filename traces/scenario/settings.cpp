@@ -117,7 +117,8 @@ bool KeyPath::used_by(const Scenario& scenario) const {
   const PolicyInfo& policy = find_policy(scenario.policy.name);
   const std::string_view key = parts_.back().key;
   if (parts_.size() == 2 && parts_.front().key == "policy" && key != "name") {
-    return std::ranges::count(policy.parameters, key, &Parameter::name) > 0;
+    return std::ranges::count(policy.parameters, key, &Parameter::name) > 0 &&
+           (policy.uses == nullptr || policy.uses(scenario, key));
   }
   if (parts_.size() != 3 || parts_.front().key != "tenants") return true;
   const auto reads = [](const PolicyInfo& info, std::string_view name) {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "models/words.hpp"
 #include "traces/scenario/sections.hpp"
 
 namespace roofshare {
@@ -8,8 +9,8 @@ namespace {
 using Keys = std::initializer_list<std::string_view>;
 
 constexpr std::array step_keys = std::to_array<std::string_view>(
-    {"name", "stream", "repeat", "blocks", "threads", "registers", "shared_memory", "idempotent", "flops", "bytes",
-     "duration", "utilization", "block_time", "copy", "direction", "host", "launch_gap", "after"});
+    {"name", "stream", "repeat", "blocks", "threads", "registers", "shared_memory", "idempotent", "block_spread",
+     "flops", "bytes", "duration", "utilization", "block_time", "copy", "direction", "host", "launch_gap", "after"});
 
 /// Refuses the keys that belong to another kind of step than `kind`.
 void allow_only(const Value& step, std::string_view kind, Keys own) {
@@ -31,10 +32,11 @@ RooflineWork read_roofline(const Fields& fields) {
   return work;
 }
 
-Kernel read_kernel(const Value& step, const Fields& fields) {
+Kernel read_kernel(const Value& step, const Fields& fields, BlockTraits traits) {
   Kernel kernel{.blocks = fields.required("blocks").integer(1, max_blocks), .shape = read_shape(fields)};
   if (const auto name = fields["name"]) kernel.name = name->text();
-  if (const auto idempotent = fields["idempotent"]) kernel.idempotent = idempotent->flag();
+  read_block_traits(fields, traits);
+  traits.give_to(kernel);
 
   const bool roofline = fields["flops"] || fields["bytes"];
   const bool measured = fields["duration"] || fields["utilization"];
@@ -61,7 +63,7 @@ Kernel read_kernel(const Value& step, const Fields& fields) {
 /// The place of the latest kernel or copy of each name.
 using Places = std::map<std::string_view, std::size_t>;
 
-Step read_step(const Node& node, const Places& earlier) {
+Step read_step(const Node& node, const Places& earlier, const BlockTraits& traits) {
   const Value value{node, "step"};
   const Fields fields(value, step_keys);
   Step step{.origin = node.origin};
@@ -76,7 +78,7 @@ Step read_step(const Node& node, const Places& earlier) {
     step.action = Copy{Bytes{size->quantity(Dimension::bytes)}, read_direction(fields)};
   } else {
     if (const auto direction = fields["direction"]) direction->fail("this key goes with 'copy'");
-    step.action = read_kernel(value, fields);
+    step.action = read_kernel(value, fields, traits);
   }
   if (const auto repeat = fields["repeat"]) step.repeat = repeat->count();
   if (const auto stream = fields["stream"]; stream && stream->text() != "default") step.stream = stream->text();
@@ -92,11 +94,26 @@ Step read_step(const Node& node, const Places& earlier) {
 
 }  // namespace
 
-Workload read_steps(const Value& value) {
+void read_block_traits(const Fields& fields, BlockTraits& traits) {
+  if (const auto value = fields["idempotent"]) {
+    const bool is_part = value->text().ends_with('%');
+    traits.idempotent = is_part || value->flag();
+    traits.idempotent_until = is_part ? value->quantity(Dimension::share, Zero::allowed) : 1;
+  }
+  if (const auto value = fields["block_spread"]) traits.block_spread = value->quantity(Dimension::share, Zero::allowed);
+}
+
+std::optional<KernelSlice> read_kernel_slice(const Value& value) {
+  if (same_word(value.text(), "none")) return std::nullopt;
+  if (scale_of(split_quantity(value.text()).unit, Dimension::time)) return value.time();
+  return value.integer(1, max_blocks);
+}
+
+Workload read_steps(const Value& value, const BlockTraits& traits) {
   Workload workload;
   Places places;
   for (const auto& [no_key, node] : value.items()) {
-    workload.push_back(read_step(*node, places));
+    workload.push_back(read_step(*node, places, traits));
     const NodePtr& name = node->find("name");
     if (name && !node->find("host") && !node->find("launch_gap")) places[name->text] = workload.size() - 1;
   }

@@ -131,6 +131,9 @@ Work WorkReader::read(const Value& tenant, const Fields& fields, std::size_t pla
   std::optional<Device> measured_on;
   if (const auto device = fields["measured_on"]) measured_on = read_device(*device);
 
+  BlockTraits traits;
+  read_block_traits(fields, traits);
+
   Workload written;
   StepMaker make_steps = [&written](const Device*, Notes&) { return written; };
   if (const Profile* profile = profile_for(kind, fields, notes)) {
@@ -154,7 +157,7 @@ Work WorkReader::read(const Value& tenant, const Fields& fields, std::size_t pla
     if (!measured_on) measured_on = assumed_device(home, origin, notes);
     make_steps = [&kind, place](const Device* device, Notes& into) { return steps_of_job(kind, *device, place, into); };
   } else {
-    written = read_steps(kind);
+    written = read_steps(kind, traits);
     if (!measured_on && std::ranges::any_of(written, is_measured)) measured_on = assumed_device(home, origin, notes);
   }
 
@@ -170,7 +173,12 @@ Work WorkReader::read(const Value& tenant, const Fields& fields, std::size_t pla
         notes);
   }
   if (measured_on) work.measured_on = std::make_shared<const Device>(*measured_on);
-  work.steps = std::make_shared<const Workload>(make_steps(work.measured_on.get(), notes));
+  Workload steps = make_steps(work.measured_on.get(), notes);
+  for (Step& step : steps) {
+    if (auto* kernel = std::get_if<Kernel>(&step.action); kernel != nullptr && kind.key != "kernels")
+      traits.give_to(*kernel);
+  }
+  work.steps = std::make_shared<const Workload>(std::move(steps));
   return work;
 }
 

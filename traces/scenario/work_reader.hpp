@@ -13,7 +13,7 @@ namespace roofshare {
 /// The keys of a tenant that its `Work` depends on.
 inline constexpr std::array work_keys =
     std::to_array<std::string_view>({"kernels", "profile", "workload", "job", "metrics", "gpu", "range", "iteration",
-                                     "solo_latency", "copies", "measured_on", "scaling"});
+                                     "solo_latency", "copies", "measured_on", "scaling", "idempotent", "block_spread"});
 
 /// What one request of a tenant does.
 struct Work {

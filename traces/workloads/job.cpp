@@ -8,6 +8,7 @@
 
 #include "models/estimates.hpp"
 #include "models/kernel_cost.hpp"
+#include "models/normal.hpp"
 #include "models/root.hpp"
 
 namespace roofshare {
@@ -40,11 +41,6 @@ struct Kind {
   double memory_rank;  ///< Both are quantiles of the standard normal distribution.
   double width_rank;
 };
-
-double normal_quantile(double probability) {
-  const auto excess = [probability](double z) { return std::erfc(-z / std::numbers::sqrt2) / 2 - probability; };
-  return rising_root(excess, -far, -probability, far, 0, 1e-12);
-}
 
 /// A network has about as many kernels whatever its batch, and more if each sample takes it long.
 std::int64_t launches_of(const Job& job, const Calibration& constants) {

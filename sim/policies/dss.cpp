@@ -1,0 +1,131 @@
+// Dynamic spatial sharing (Tanasic et al., ISCA 2014). Tenants with a kernel have tokens, in proportion to their
+// shares, and pay one for each SM that they own. SMs move from the deepest in debt to the richest that can use them,
+// until the balances are level. An SM whose owner has no block to place is lent to the others.
+#include <algorithm>
+
+#include "sim/policies/preemptive.hpp"
+
+namespace roofshare {
+namespace {
+
+struct Account {
+  double share = 0;
+  SmSet owned{};
+  int held = 0;
+  // As of the last decision.
+  int usable = 0;
+  int due = 0;
+  bool placing = false;
+  double tokens = 0;
+
+  [[nodiscard]] double balance() const { return tokens - due; }
+};
+
+class DynamicSpatialSharing : public Policy {
+ public:
+  explicit DynamicSpatialSharing(const Scenario& scenario)
+      : sms_(scenario.device.sms), unowned_(sm_window(0, sms_, sms_)) {
+    double stated = 0;
+    for (const Tenant& tenant : scenario.tenants) stated += tenant.share.value_or(0);
+    const auto unstated =
+        static_cast<double>(std::ranges::count(scenario.tenants, std::optional<double>(), &Tenant::share));
+    const double rest = stated < 1 - 1e-9 ? (1 - stated) / unstated : 1 / static_cast<double>(scenario.tenants.size());
+    for (const Tenant& tenant : scenario.tenants) accounts_.push_back({tenant.share.value_or(rest)});
+  }
+
+  void decide(const View& view, Orders& orders) override {
+    deal_tokens(view);
+    level_balances();
+    move_sms();
+
+    SmSet lent = ~SmSet{};
+    for (const Account& account : accounts_) {
+      if (account.placing) lent &= ~account.owned;
+    }
+    for (std::size_t stream = 0; stream < view.kernels.size(); ++stream) {
+      const KernelView& head = view.kernels[stream];
+      const Account& account = accounts_[head.tenant];
+      // With more tenants than SMs, those that own none wait for one.
+      SmSet sms = head.kernel == nullptr ? ~SmSet{} : account.held > 0 ? account.owned | lent : SmSet{};
+      const bool under_way = head.unplaced > 0 && head.unplaced < head.kernel->blocks;
+      if (under_way && orders.preemption->technique == Technique::none) sms |= orders.kernel(stream).sms;
+      if (sms != orders.kernel(stream).sms) orders.change_kernel(stream).sms = sms;
+    }
+  }
+
+ private:
+  void deal_tokens(const View& view) {
+    for (Account& account : accounts_) {
+      account.usable = 0;
+      account.placing = false;
+    }
+    for (const KernelView& head : view.kernels) {
+      if (head.kernel == nullptr) continue;
+      accounts_[head.tenant].usable += usable_sms(*head.kernel, sms_);
+      accounts_[head.tenant].placing |= head.unplaced > 0;
+    }
+    double shares = 0;
+    for (const Account& account : accounts_) shares += account.usable > 0 ? account.share : 0;
+    for (Account& account : accounts_) account.tokens = account.usable > 0 ? sms_ * account.share / shares : 0;
+  }
+
+  /// Ties go to the earlier tenant. One that has no SM comes before any other, and none loses its last.
+  void level_balances() {
+    int spare = sms_;
+    for (Account& account : accounts_) spare -= account.due = std::min(account.held, account.usable);
+    const auto claim = [](const Account& it) {
+      return it.due == it.usable ? -never.value : it.due == 0 ? never.value : it.balance();
+    };
+    const auto debt = [](const Account& it) { return it.due > 1 ? -it.balance() : -never.value; };
+    while (true) {
+      Account& richest = *std::ranges::max_element(accounts_, {}, claim);
+      if (richest.due == richest.usable) return;
+      if (spare == 0) {
+        Account& poorest = *std::ranges::max_element(accounts_, {}, debt);
+        if (poorest.due <= 1 || claim(richest) - poorest.balance() <= 1 + 1e-9) return;
+        --poorest.due;
+        ++spare;
+      }
+      ++richest.due;
+      --spare;
+    }
+  }
+
+  /// A tenant gives up its highest SMs, and takes the lowest that have no owner.
+  void move_sms() {
+    const auto move = [](SmSet& from, SmSet& to, int count, int sm, int step) {
+      for (; count > 0; sm += step) {
+        if (!from[sm]) continue;
+        from[sm] = false;
+        to[sm] = true;
+        --count;
+      }
+    };
+    for (Account& account : accounts_) move(account.owned, unowned_, account.held - account.due, sms_ - 1, -1);
+    for (Account& account : accounts_) {
+      move(unowned_, account.owned, account.due - account.held, 0, 1);
+      account.held = account.due;
+    }
+  }
+
+  int sms_;
+  SmSet unowned_;
+  std::vector<Account> accounts_;
+};
+
+std::unique_ptr<Policy> start(const Scenario& scenario, Orders& orders) {
+  orders.preemption = preemptive::chosen_in(scenario);
+  orders.wake.kernels = orders.wake.last_block = true;
+  return std::make_unique<DynamicSpatialSharing>(scenario);
+}
+
+const PolicyRegistration registration{
+    {.name = "dss",
+     .summary = "Dynamic spatial sharing: SMs move by preemption until shares are level",
+     .parameters = preemptive::parameters(),
+     .tenant_keys = {"share"},
+     .start = start,
+     .uses = preemptive::uses}};
+
+}  // namespace
+}  // namespace roofshare

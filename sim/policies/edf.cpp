@@ -1,0 +1,37 @@
+// Earliest deadline first: a kernel has its request's deadline. Equals go first come, first served, and tenants with no
+// deadline go last.
+#include "sim/policies/common.hpp"
+#include "sim/policies/preemptive.hpp"
+
+namespace roofshare {
+namespace {
+
+class EarliestDeadlineFirst : public Policy {
+ public:
+  explicit EarliestDeadlineFirst(const Scenario& scenario) : tenants_(scenario.tenants) {}
+
+  void decide(const View& view, Orders& orders) override {
+    for (std::size_t i = 0; i < tenants_.size(); ++i) {
+      if (view.tenants[i].is_new())
+        set_rank(orders, i, picoseconds(view.tenants[i].arrival + deadline_of(tenants_[i])));
+    }
+  }
+
+ private:
+  std::span<const Tenant> tenants_;
+};
+
+std::unique_ptr<Policy> start(const Scenario& scenario, Orders& orders) {
+  orders.preemption = preemptive::chosen_in(scenario);
+  orders.wake.requests = true;
+  return std::make_unique<EarliestDeadlineFirst>(scenario);
+}
+
+const PolicyRegistration registration{{.name = "edf",
+                                       .summary = "Earliest deadline first, with preemption",
+                                       .parameters = preemptive::parameters(),
+                                       .start = start,
+                                       .uses = preemptive::uses}};
+
+}  // namespace
+}  // namespace roofshare
