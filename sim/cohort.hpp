@@ -72,12 +72,12 @@ struct Cohort {
 };
 
 /// The order of a class's cohorts under preemption.
-inline bool lies_before(const Cohort& a, const Cohort& b) {
+inline constexpr auto lies_before = [](const Cohort& a, const Cohort& b) {
   const auto key = [](const Cohort& it) {
     return std::tuple(it.launch->stream, it.place.registers, it.place.shared_memory, it.phase, it.work_left());
   };
   return key(a) < key(b);
-}
+};
 
 /// Consecutive SMs with the same residents, on which the same kernels are allowed.
 struct SmClass {

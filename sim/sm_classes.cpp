@@ -43,7 +43,7 @@ void SmClasses::reset(int sms, const Room& empty, bool merge) {
   all.cohorts.clear();
   all.claimed_by = nullptr;
   boundaries_.reset();
-  merge_ = merge;
+  may_merge_ = merge_ = merge;
   sms_ = sms;
 }
 
@@ -153,7 +153,7 @@ void SmClasses::pack(int unplaced) {
 void SmClasses::join_cohorts(SmClass& sm_class, bool has_places) const {
   std::vector<Cohort>& cohorts = sm_class.cohorts;
   if (cohorts.size() < 2) return;
-  if (!has_places) std::ranges::sort(cohorts, lies_before);
+  if (!has_places && !std::ranges::is_sorted(cohorts, lies_before)) std::ranges::sort(cohorts, lies_before);
   auto kept = cohorts.begin();
   for (auto next = kept + 1; next != cohorts.end(); ++next) {
     if (kept->launch == next->launch && kept->refills == next->refills &&

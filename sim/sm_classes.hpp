@@ -14,6 +14,8 @@ class SmClasses {
   /// class, or on neighbouring classes that differ in nothing else.
   void reset(int sms, const Room& empty, bool merge);
 
+  void pause_merging(bool paused) { merge_ = may_merge_ && !paused; }
+
   /// Keeps every class wholly inside or wholly outside `sms` from now on.
   void respect(const SmSet& sms);
   void forget_boundaries() { boundaries_.reset(); }
@@ -56,6 +58,7 @@ class SmClasses {
   std::vector<std::unique_ptr<SmClass>> storage_;
   SmSet boundaries_;  ///< SMs that must be the first of their class.
   int sms_ = 0;
+  bool may_merge_ = false;
   bool merge_ = false;
 };
 

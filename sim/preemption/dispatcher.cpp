@@ -4,6 +4,13 @@
 #include "sim/preemption/displacement.hpp"
 
 namespace roofshare {
+namespace {
+
+/// A preemption's latency and loss depend on just how far each block is, so cohorts merge only once there are more
+/// than this. With no merging at all, each small preemption of a long kernel would leave another cohort behind.
+constexpr std::size_t most_unmerged_cohorts = 6;
+
+}  // namespace
 
 void PreemptiveDispatcher::reset(const Scenario& scenario, const Preemption& preemption, PreemptionTally& tally) {
   context_.preemption = preemption;
@@ -37,6 +44,9 @@ void PreemptiveDispatcher::dispatch(SmClasses& classes, std::span<Launch* const>
 
   taken_sms_ = fragmented_sms_ = 0;
   taken_in_use_ = 0;
+  std::size_t cohorts = 0;
+  for (const SmClass* sm_class : classes) cohorts += sm_class->cohorts.size();
+  classes.pause_merging(cohorts <= most_unmerged_cohorts);
   for (SmClass* sm_class : classes) finish(*sm_class);
 }
 
@@ -131,7 +141,8 @@ bool PreemptiveDispatcher::claim(Launch& launch, const Newcomer& newcomer) {
     if (!is_open(*sm_class, launch)) continue;
     const int promised = sm_class->claimed_by == &launch ? newcomer.room_after(*sm_class) : 0;
     need -= std::int64_t{promised} * sm_class->sms;
-    const int gain = newcomer.most_room(*sm_class) - promised;
+    sm_class->room = newcomer.most_room(*sm_class);
+    const int gain = sm_class->room - promised;
     if (gain == 0) continue;
     candidates_.push_back({sm_class, promised, gain});
     sms_on_offer += sm_class->sms;
@@ -198,7 +209,7 @@ void PreemptiveDispatcher::hold(Launch& launch, const Newcomer& newcomer) {
     }
     if (own >= enough) continue;
     sm_class->fragmented |= newcomer.is_shut_out_by_fragments(*sm_class);
-    if (sm_class->claimed_by != &launch && newcomer.most_room(*sm_class) > 0) {
+    if (sm_class->claimed_by != &launch && sm_class->room > 0) {
       sm_class->watched = true;
     } else {
       sm_class->held_for = &launch;
@@ -210,11 +221,18 @@ void PreemptiveDispatcher::hold(Launch& launch, const Newcomer& newcomer) {
 void PreemptiveDispatcher::finish(SmClass& sm_class) {
   classes_->join_cohorts(sm_class, context_.preemption.shares_sms());
   int running_warps = 0;
+  const Launch* unbroken = nullptr;
+  Place unbroken_to;
   for (Cohort& cohort : sm_class.cohorts) {
     running_warps += cohort.phase == Phase::running ? cohort.blocks * cohort.block().warps : 0;
     cohort.refills &= !cohort.draining;
     if (!cohort.refills || !context_.preemption.shares_sms()) continue;
-    // The blocks that follow must land where these lie.
+    // The blocks that follow must land where these lie, which they do if their kernel has no gap before them.
+    if (std::exchange(unbroken, cohort.launch) != cohort.launch) unbroken_to = {};
+    if (cohort.place == unbroken_to) {
+      unbroken_to = cohort.place.after(cohort.block(), cohort.blocks);
+      continue;
+    }
     const SmLayout::Run run = Newcomer(*cohort.launch, context_).next_run(sm_class, cohort.blocks, &cohort);
     cohort.refills = run.place == cohort.place && run.blocks == cohort.blocks;
   }

@@ -26,7 +26,7 @@ class PreemptiveDispatcher {
   void place(Launch& launch, const Newcomer& newcomer);
   void add_blocks(std::size_t index, Launch& launch, const Newcomer& newcomer);
   void review_claims(const Launch& launch, const Newcomer& newcomer);
-  /// Returns whether it claimed anything.
+  /// Returns whether it claimed anything. If not, each open class's `room` is what evictions could give there.
   bool claim(Launch& launch, const Newcomer& newcomer);
   void take(SmClass& sm_class, Launch& launch, const Newcomer& newcomer, const VictimSet& victims, int sms);
   void hold(Launch& launch, const Newcomer& newcomer);

@@ -20,14 +20,6 @@ struct KernelCount {
 
 }  // namespace
 
-bool Newcomer::may_evict(const SmClass& sm_class, const Cohort& cohort) const {
-  const Preemption& preemption = context_.preemption;
-  const Launch& other = *cohort.launch;
-  if (preemption.shares_sms() ? &other == &launch_ : other.view->tenant == launch_.view->tenant) return false;
-  return preemption.technique != Technique::none &&
-         (other.order->rank > launch_.order->rank || !other.order->sms[sm_class.first]);
-}
-
 template <class Visit>
 void Newcomer::for_each_cohort(const SmClass& sm_class, const VictimSet& victims, const Visit& visit) const {
   int passed = 0;
@@ -45,41 +37,63 @@ void Newcomer::for_each_cohort(const SmClass& sm_class, const VictimSet& victims
   }
 }
 
-int Newcomer::room_without(const SmClass& sm_class, const VictimSet* victims) const {
-  if (sm_class.cohorts.empty()) return depth_;
-  Room free = sm_class.free;
-  int own = 0;
-  const bool shares = context_.preemption.shares_sms();
-  if (!shares) {
-    for (const Cohort& cohort : sm_class.cohorts) {
-      if (cohort.launch->view->tenant == launch_.view->tenant) {
-        own += cohort.launch == &launch_ ? cohort.blocks : 0;
-      } else if (victims != nullptr && (victims->everything || cohort.is_leaving()) && may_evict(sm_class, cohort)) {
-        free.add(cohort.block(), cohort.blocks);
-      } else {
-        return 0;
-      }
-    }
-    return free.fits(block_, std::max(0, depth_ - own));
+int Newcomer::room_on_own_sm(const SmClass& sm_class, const VictimSet* victims) const {
+  if (sm_class.cohorts.front().launch->view->tenant == launch_.view->tenant) {
+    if (!sm_class.free.holds(block_)) return 0;
+    return sm_class.free.fits(block_, std::max(0, depth_ - sm_class.blocks_of(launch_)));
   }
-  if (victims == nullptr && !free.holds(block_)) return 0;
+  const auto goes = [&](const Cohort& cohort) {
+    return (victims->everything || cohort.is_leaving()) && may_evict(sm_class, cohort);
+  };
+  return victims != nullptr && std::ranges::all_of(sm_class.cohorts, goes) ? depth_ : 0;
+}
 
-  SmLayout& layout = context_.layout;
-  layout.reset(context_.preemption.allocator, context_.empty_sm, block_);
+template <class Visit>
+void Newcomer::for_each_staying(const SmClass& sm_class, const VictimSet* victims, const Visit& visit) const {
+  if (victims == nullptr) {
+    for (const Cohort& cohort : sm_class.cohorts) visit(cohort, 0, cohort.blocks);
+    return;
+  }
+  for_each_cohort(sm_class, *victims, [&](const Cohort& cohort, int first, int gone) {
+    if (cohort.is_leaving() && may_evict(sm_class, cohort)) return;
+    if (first > 0) visit(cohort, 0, first);
+    if (first + gone < cohort.blocks) visit(cohort, first + gone, cohort.blocks - first - gone);
+  });
+}
+
+int Newcomer::room_on_shared_sm(const SmClass& sm_class, const VictimSet* victims) const {
+  if (victims == nullptr && !sm_class.free.holds(block_)) return 0;
+  const Room& whole = context_.empty_sm;
+  Room free = whole;
+  int own = 0;
   KernelCount others;
-  for_each_cohort(sm_class, victims != nullptr ? *victims : VictimSet{},
-                  [&](const Cohort& cohort, int first, int gone) {
-                    if (victims != nullptr && cohort.is_leaving() && may_evict(sm_class, cohort)) gone = cohort.blocks;
-                    free.add(cohort.block(), gone);
-                    if (gone == cohort.blocks) return;
-                    const bool is_own = cohort.launch == &launch_;
-                    if (is_own) own += cohort.blocks;
-                    if (!is_own) others.add(cohort);
-                    if (first > 0) layout.take(cohort.place, cohort.block(), first, is_own);
-                    layout.take(cohort.place.after(cohort.block(), first + gone), cohort.block(),
-                                cohort.blocks - first - gone, is_own);
-                  });
-  return others.kernels > 1 ? 0 : layout.capacity(free.fits(block_, std::max(0, depth_ - own)));
+  Place extent;  // Of the other kernel.
+  for_each_staying(sm_class, victims, [&](const Cohort& cohort, int first, int blocks) {
+    free.add(cohort.block(), -blocks);
+    if (cohort.launch == &launch_) {
+      own += blocks;
+      return;
+    }
+    others.add(cohort);
+    const Place end = cohort.place.after(cohort.block(), first + blocks);
+    extent = {std::max(extent.registers, end.registers), std::max(extent.shared_memory, end.shared_memory)};
+  });
+  if (others.kernels > 1 || own >= depth_ || !free.holds(block_)) return 0;
+  const int by_totals = free.fits(block_, depth_ - own);
+
+  // Usually they all fit beyond the other kernel's last block, and no gap needs a look.
+  const Place needed = extent.after(block_, own + by_totals);
+  const Allocator allocator = context_.preemption.allocator;
+  if ((own == 0 || allocator == Allocator::opposite_ends) && needed.registers <= whole.registers &&
+      needed.shared_memory <= whole.shared_memory) {
+    return by_totals;
+  }
+  SmLayout& layout = context_.layout;
+  layout.reset(allocator, whole, block_);
+  for_each_staying(sm_class, victims, [&](const Cohort& cohort, int first, int blocks) {
+    layout.take(cohort.place.after(cohort.block(), first), cohort.block(), blocks, cohort.launch == &launch_);
+  });
+  return layout.capacity(by_totals);
 }
 
 SmLayout::Run Newcomer::next_run(const SmClass& sm_class, int blocks, const Cohort* vacated) const {
@@ -150,6 +164,7 @@ Newcomer::Plan Newcomer::plan(const SmClass& sm_class, int blocks, int gain, int
 
   VictimSet run = least_victims(sm_class);
   int length = 0;
+
   for (const Cohort& cohort : sm_class.cohorts) {
     if (cohort.launch == run.run_of && !cohort.is_leaving() && may_evict(sm_class, cohort)) length += cohort.blocks;
   }
@@ -164,6 +179,12 @@ Newcomer::Plan Newcomer::plan(const SmClass& sm_class, int blocks, int gain, int
     }
   }
   Plan best = priced(run);
+  // Among blocks that are all alike, only a shorter run could be cheaper.
+  if (length > 0 && sm_class.cohorts.size() == 1) {
+    Room free = sm_class.free;
+    free.add(sm_class.cohorts.front().block(), run.to - 1);
+    if (free.fits(block_, blocks) < blocks) return best;
+  }
   while (++run.from <= run.to) {
     while (room_after(sm_class, run) < blocks) {
       if (run.to++ == length) return best;

@@ -38,7 +38,13 @@ class Newcomer {
   void spread_over(int sms) { depth_ = std::min(depth_, blocks_wanted_per_sm(*launch_.view->kernel, sms)); }
 
   /// It outranks the cohort's kernel, or that kernel is no longer allowed here.
-  [[nodiscard]] bool may_evict(const SmClass& sm_class, const Cohort& cohort) const;
+  [[nodiscard]] bool may_evict(const SmClass& sm_class, const Cohort& cohort) const {
+    const Preemption& preemption = context_.preemption;
+    const Launch& other = *cohort.launch;
+    if (preemption.shares_sms() ? &other == &launch_ : other.view->tenant == launch_.view->tenant) return false;
+    return preemption.technique != Technique::none &&
+           (other.order->rank > launch_.order->rank || !other.order->sms[sm_class.first]);
+  }
 
   // For how many more of its blocks each SM has room: now; once the blocks that are leaving have left, with any that
   // are selected; and at best.
@@ -76,7 +82,15 @@ class Newcomer {
   void for_each_cohort(const SmClass& sm_class, const VictimSet& victims, const Visit& visit) const;
   template <class Visit>
   void for_each_part(const SmClass& sm_class, const VictimSet& victims, int sms, const Visit& visit) const;
-  [[nodiscard]] int room_without(const SmClass& sm_class, const VictimSet* victims) const;
+  /// Likewise for each stretch of a cohort that would stay. With no `victims`, all stay, even those that are leaving.
+  template <class Visit>
+  void for_each_staying(const SmClass& sm_class, const VictimSet* victims, const Visit& visit) const;
+  [[nodiscard]] int room_without(const SmClass& sm_class, const VictimSet* victims) const {
+    if (sm_class.cohorts.empty()) return depth_;
+    return context_.preemption.shares_sms() ? room_on_shared_sm(sm_class, victims) : room_on_own_sm(sm_class, victims);
+  }
+  [[nodiscard]] int room_on_own_sm(const SmClass& sm_class, const VictimSet* victims) const;
+  [[nodiscard]] int room_on_shared_sm(const SmClass& sm_class, const VictimSet* victims) const;
   [[nodiscard]] VictimSet least_victims(const SmClass& sm_class) const;
 
   const Launch& launch_;
