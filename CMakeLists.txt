@@ -27,7 +27,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-mis
 
 # Shared, so that each policy's file registers itself without being named anywhere.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS models/*.cpp sim/*.cpp traces/*.cpp)
-file(GLOB experiment_sources CONFIGURE_DEPENDS experiments/*.cpp experiments/accuracy/*.cpp)
+file(GLOB experiment_sources CONFIGURE_DEPENDS experiments/*.cpp experiments/accuracy/*.cpp experiments/papers/*.cpp)
 include(cmake/programs.cmake)
 add_library(roofshare SHARED ${library_sources} ${experiment_sources} ${programs_source})
 add_library(roofshare::roofshare ALIAS roofshare)
@@ -39,6 +39,8 @@ target_include_directories(roofshare PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_D
 target_link_libraries(roofshare PUBLIC Eigen3::Eigen nlohmann_json::nlohmann_json
                                 PRIVATE PkgConfig::SimGrid PkgConfig::YamlCpp Boost::headers fmt::fmt ${CSV_LIBRARY}
                                         SQLite::SQLite3 ZLIB::ZLIB)
+set(ROOFSHARE_CHART_JS /usr/share/javascript/chart.js/chart.min.js CACHE FILEPATH "Chart.js 3, read when a report is made")
+set_source_files_properties(traces/results/chart_page.cpp PROPERTIES COMPILE_DEFINITIONS ROOFSHARE_CHART_JS="${ROOFSHARE_CHART_JS}")
 target_include_directories(roofshare SYSTEM PRIVATE ${RAPIDJSON_DIR})
 set_target_properties(roofshare PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 

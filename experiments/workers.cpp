@@ -20,8 +20,10 @@ using Make = std::function<void(std::size_t, std::string&)>;
 
 /// Goes before each piece in a worker's pipe.
 struct Envelope {
+  enum Kind : std::size_t { piece, input_error, other_error };
+
   std::size_t size;
-  std::size_t failed;  ///< If not zero, the text is an error message.
+  Kind kind;
 };
 
 /// A process that makes every `stride`th piece. Its pipe holds it back when it is far ahead.
@@ -63,7 +65,8 @@ class Worker {
     read_all(std::as_writable_bytes(std::span(&envelope, 1)));
     piece.resize(envelope.size);
     read_all(std::as_writable_bytes(std::span(piece)));
-    if (envelope.failed != 0) throw std::runtime_error(piece);
+    if (envelope.kind == Envelope::input_error) throw InputError(piece);
+    if (envelope.kind == Envelope::other_error) throw std::runtime_error(piece);
   }
 
  private:
@@ -74,7 +77,8 @@ class Worker {
       make(index, message);
     } catch (const std::exception& error) {
       message.replace(sizeof(Envelope), std::string::npos, error.what());
-      envelope.failed = 1;
+      envelope.kind =
+          dynamic_cast<const InputError*>(&error) != nullptr ? Envelope::input_error : Envelope::other_error;
     }
     envelope.size = message.size() - sizeof(Envelope);
     std::memcpy(message.data(), &envelope, sizeof(Envelope));

@@ -18,14 +18,13 @@ Victim::Victim(const KernelCost& kernel, const Device& device, Model model)
       fixed_cost_(device.preemption_cost),
       dram_use_(static_cast<double>(kernel.blocks) * kernel.demand.service[Resource::dram] / kernel.time_alone.value),
       flushable_until_(kernel.flushable_until),
-      device_sms_(device.sms) {
-  const auto resident = static_cast<int>(std::min<std::int64_t>(kernel.blocks, kernel.blocks_per_sm * device.sms));
-  block_time_ = Seconds{block_time_alone(kernel.demand, (resident + device.sms - 1) / device.sms, resident, 1)};
-}
+      wave_(std::min(kernel.blocks, std::int64_t{kernel.blocks_per_sm} * device.sms)),
+      block_time_(block_time_alone(kernel.demand, (wave_ + device.sms - 1) / device.sms, wave_, 1)) {}
 
 Seconds Victim::transfer_time(int blocks, int sms) const {
-  const double sharing_dram = sms + (device_sms_ - sms) * dram_use_;
-  return Seconds{block_time_alone(transfer_.demand, blocks, blocks * sharing_dram, 1)};
+  // A block that stays competes for DRAM as far as its kernel keeps DRAM busy.
+  const int moving = blocks * sms;
+  return Seconds{block_time_alone(transfer_.demand, blocks, moving + std::max(0, wave_ - moving) * dram_use_, 1)};
 }
 
 Eviction Victim::choose(const Preemption& preemption, double remaining, Seconds transfer_time) const {

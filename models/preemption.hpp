@@ -61,7 +61,7 @@ class Victim {
   [[nodiscard]] const BlockDemand& transfer() const { return transfer_.demand; }
   [[nodiscard]] const ResourceVector& transfer_work() const { return transfer_.work; }
 
-  /// One transfer of `blocks` blocks from each of `sms` SMs, while the kernel runs on the others.
+  /// One transfer of `blocks` blocks from each of `sms` SMs, while the kernel's other blocks run on.
   [[nodiscard]] Seconds transfer_time(int blocks, int sms) const;
 
   /// For a running block with this part of its work left.
@@ -70,10 +70,10 @@ class Victim {
  private:
   StateTransfer transfer_;
   Seconds fixed_cost_;
-  Seconds block_time_;
   double dram_use_ = 0;
   double flushable_until_ = 0;
-  int device_sms_ = 0;
+  int wave_ = 0;  ///< Its resident blocks, when alone.
+  Seconds block_time_;
 };
 
 /// Sums the evictions that would make room on one SM.

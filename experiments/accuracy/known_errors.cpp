@@ -1,6 +1,8 @@
 // The held-out errors of docs/accuracy.md, by the kind of input.
 #include "experiments/accuracy/known_errors.hpp"
 
+#include "sim/policy.hpp"
+
 namespace roofshare {
 namespace {
 
@@ -40,7 +42,11 @@ KnownError known_error(const Node& tenants, const Scenario& scenario, const Resu
   if (scenario.model == Model::ideal || scenario.policy.name == "serial") return {};
   const auto way = way_of_sharing(scenario, result);
   const std::string_view preset = scenario.device.preset;
-  KnownError known{.is_assumed = (preset != "v100" && !preset.starts_with("a100")) ||
+  // No GPU that was measured preempts blocks, or runs sliced kernels.
+  const bool unchecked =
+      std::ranges::count(find_policy(scenario.policy.name).parameters, "preemption", &Parameter::name) > 0 ||
+      std::ranges::any_of(scenario.tenants, [](const Tenant& it) { return it.kernel_slice.has_value(); });
+  KnownError known{.is_assumed = unchecked || (preset != "v100" && !preset.starts_with("a100")) ||
                                  std::ranges::any_of(scenario.tenants, is_open)};
   for (const Node::Entry& tenant : tenants.entries) {
     const NodePtr& job = tenant.value->find("job");

@@ -14,9 +14,6 @@ namespace {
 
 /// Neighbouring runs often have the same work, which a worker then compiles once.
 constexpr std::size_t runs_in_a_piece = 8;
-/// The first byte of a piece. Other errors end the program, and need no passing on.
-constexpr char points_follow = 'p';
-constexpr char input_error_follows = 'e';
 
 NodePtr tenant_node(const MeasuredRun& run, std::size_t place) {
   const MeasuredTenant& tenant = run.tenants[place];
@@ -184,22 +181,18 @@ std::vector<std::vector<Point>> Predictor::predict(std::span<const std::size_t> 
       try {
         add_points(run, trials[index / pieces], points);
       } catch (const InputError& error) {
-        const bool has_origin = error.cause() != error.what();
-        piece += fmt::format("{}{}", input_error_follows,
-                             has_origin ? error.what() : InputError(runs_[run].origin, error.what()).what());
-        return;
+        if (error.cause() != error.what()) throw;
+        throw InputError(runs_[run].origin, error.what());
       }
     }
-    piece += points_follow;
     piece.append(reinterpret_cast<const char*>(points.data()), points.size() * sizeof(Point));
   };
 
   std::vector<std::vector<Point>> all(trials.size());
   std::size_t taken = 0;
   make_in_order(pieces * trials.size(), jobs_, make, [&](std::string_view piece) {
-    if (piece.front() == input_error_follows) throw InputError(std::string(piece.substr(1)));
     std::vector<Point>& points = all[taken++ / pieces];
-    for (piece.remove_prefix(1); !piece.empty(); piece.remove_prefix(sizeof(Point))) {
+    for (; !piece.empty(); piece.remove_prefix(sizeof(Point))) {
       std::memcpy(&points.emplace_back(), piece.data(), sizeof(Point));
     }
   });

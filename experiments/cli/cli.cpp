@@ -15,8 +15,9 @@ namespace cli {
 namespace {
 
 constexpr unsigned help_width = 110;
-const std::array commands{&run_command,       &compare_command,  &sweep_command,     &inspect_command, &import_command,
-                          &occupancy_command, &validate_command, &calibrate_command, &list_command};
+const std::array commands{&run_command,       &compare_command,   &sweep_command,    &inspect_command,
+                          &import_command,    &occupancy_command, &validate_command, &calibrate_command,
+                          &reproduce_command, &list_command};
 
 std::string overview() {
   std::string text = "Roofshare simulates jobs that share a GPU.\n\nUsage: roofshare COMMAND [OPTIONS]\n\n";
@@ -88,7 +89,10 @@ void declare_scenario_options(options::options_description& description) {
 }
 
 ScenarioDocument scenario_document(const Call& call) {
-  ScenarioDocument document = load_scenario(call.operands);
+  return with_scenario_options(load_scenario(call.operands), call);
+}
+
+ScenarioDocument with_scenario_options(ScenarioDocument document, const Call& call) {
   for (const char* key : {"device", "policy"}) {
     if (call.has(key)) document.apply(fmt::format("{}={}", key, call.text(key)), fmt::format("--{}", key));
   }

@@ -47,7 +47,7 @@ struct Command {
 };
 
 extern const Command run_command, compare_command, sweep_command, occupancy_command, inspect_command, import_command,
-    validate_command, calibrate_command, list_command;
+    validate_command, calibrate_command, reproduce_command, list_command;
 
 inline options::typed_value<std::string>* one(const char* name) {
   return options::value<std::string>()->value_name(name);
@@ -62,6 +62,7 @@ int workers(const Call& call);
 
 /// --device, --policy and --set.
 void declare_scenario_options(options::options_description& description);
+ScenarioDocument with_scenario_options(ScenarioDocument document, const Call& call);
 /// The operands as a scenario, with those options applied.
 ScenarioDocument scenario_document(const Call& call);
 
