@@ -62,7 +62,7 @@ class Victim {
   [[nodiscard]] const ResourceVector& transfer_work() const { return transfer_.work; }
 
   /// One transfer of `blocks` blocks from each of `sms` SMs, while the kernel's other blocks run on.
-  [[nodiscard]] Seconds transfer_time(int blocks, int sms) const;
+  [[nodiscard]] Seconds transfer_time(const Preemption& preemption, int blocks, int sms) const;
 
   /// For a running block with this part of its work left.
   [[nodiscard]] Eviction choose(const Preemption& preemption, double remaining, Seconds transfer_time) const;
@@ -73,6 +73,7 @@ class Victim {
   double dram_use_ = 0;
   double flushable_until_ = 0;
   int wave_ = 0;  ///< Its resident blocks, when alone.
+  int wave_per_sm_ = 0;
   Seconds block_time_;
 };
 

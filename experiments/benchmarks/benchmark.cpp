@@ -53,12 +53,15 @@ Timing time_in_child(const Job& job) {
   return timing;
 }
 
-/// The best of several rounds of each, taken in turn, so that both meet the same noise.
-std::pair<Timing, Timing> side_by_side(const Job& first, const Job& second) {
-  std::pair<Timing, Timing> best;
+/// The best of several rounds of each, taken in turn, so that all meet the same noise.
+template <class... Jobs>
+std::array<Timing, sizeof...(Jobs)> side_by_side(const Jobs&... jobs) {
+  std::array<Timing, sizeof...(Jobs)> best;
   for (int round = 0; round < rounds; ++round) {
-    best.first = std::ranges::min(best.first, time_in_child(first), {}, &Timing::seconds);
-    best.second = std::ranges::min(best.second, time_in_child(second), {}, &Timing::seconds);
+    for (std::size_t i = 0; const Job& job : {Job(jobs)...}) {
+      best[i] = std::ranges::min(best[i], time_in_child(job), {}, &Timing::seconds);
+      ++i;
+    }
   }
   return best;
 }
@@ -168,10 +171,44 @@ void time_grid_sizes() {
       return launches;
     };
   };
-  for (const char* policy : {"serial", "streams", "mps", "mig", "green", "spatial"}) {
+  for (const char* policy : {"serial", "streams", "mps", "mig", "green", "spatial", "dss"}) {
     const auto [small, large] = side_by_side(job(policy, 1), job(policy, 1000));
     fmt::print("{:<12}{:>6.2f}x\n", policy, large.seconds / small.seconds);
   }
+}
+
+/// An urgent request every millisecond, against one kernel that outlasts them or against a closed tenant.
+void time_preemptions() {
+  fmt::print(
+      "\n100,000 urgent requests: time as a multiple of the same run under streams / under preemption: none\n{:<22}",
+      "");
+  const auto techniques = std::span(technique_names).subspan(1);
+  for (const std::string_view technique : techniques) fmt::print("{:>13}", technique);
+  const std::string long_blocks = "kernels: [{blocks: 8e5, threads: 1024, block_time: 1.03ms, idempotent: 30%}]";
+  const std::string closed =
+      "arrivals: closed, kernels: [{blocks: 20000, threads: 256, flops: 1e11, bytes: 2e9, idempotent: 30%}]";
+  for (const auto& [title, device, low, urgent] : std::vector<std::array<std::string, 4>>{
+           {"toy, whole GPU", "toy", long_blocks, "blocks: 8, threads: 1024, block_time: 100us"},
+           {"toy, one block", "toy", long_blocks, "blocks: 1, threads: 1024, block_time: 100us"},
+           {"a100, whole GPU", "a100", closed, "blocks: 864, threads: 256, flops: 1e9, bytes: 2e7"},
+           {"a100, ten blocks", "a100", closed, "blocks: 10, threads: 256, flops: 1e7, bytes: 2e5"}}) {
+    const Scenario scenario = scenario_of(
+        document_of(fmt::format("{{device: {}, tenants: [{{name: low, {}}}, {{name: urgent, priority: 1, start: 250us, "
+                                "arrivals: {{period: 1ms}}, requests: 1e5, kernels: [{{{}}}]}}]}}",
+                                device, low, urgent)));
+    const auto under = [&scenario](const char* policy, std::string_view technique) {
+      Scenario changed = scenario;
+      changed.policy = {.name = policy, .words = {{"preemption", std::string(technique)}}};
+      return [changed] { return static_cast<double>(simulate(changed).launches); };
+    };
+    fmt::print("\n{:<22}", title);
+    for (const std::string_view technique : techniques) {
+      const auto [with, streams, none] =
+          side_by_side(under("priority", technique), under("streams", ""), under("priority", "none"));
+      fmt::print("{:>7.1f} /{:>4.1f}", with.seconds / streams.seconds, with.seconds / none.seconds);
+    }
+  }
+  fmt::print("\n");
 }
 
 void measure_memory() {
@@ -198,6 +235,7 @@ int main(int argc, char** argv) try {
     }
   }
   time_grid_sizes();
+  time_preemptions();
   measure_memory();
   return 0;
 } catch (const std::exception& error) {

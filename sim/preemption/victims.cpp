@@ -126,7 +126,8 @@ void Newcomer::for_each_part(const SmClass& sm_class, const VictimSet& victims, 
     Eviction eviction;
     if (cohort.phase == Phase::running) {
       const Victim& victim = cohort.launch->displacement->victim(*cohort.launch->view->kernel);
-      eviction = victim.choose(context_.preemption, cohort.remaining, victim.transfer_time(blocks, sms));
+      eviction =
+          victim.choose(context_.preemption, cohort.remaining, victim.transfer_time(context_.preemption, blocks, sms));
     }
     visit(Part{static_cast<std::size_t>(&cohort - sm_class.cohorts.data()), first, count, eviction});
   });

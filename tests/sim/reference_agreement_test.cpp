@@ -1,6 +1,8 @@
 // Do cohorts, jumps and merging give the schedule that simulating every block gives?
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "sim/simulator.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/random_scenarios.hpp"
@@ -95,6 +97,37 @@ TEST_CASE("With merging on, 1,000 schedules stay close to the reference simulato
 
 TEST_CASE("With merging on, schedules on a whole A100 stay close to the reference simulator", "[.][slow]") {
   check_merged_agreement(1000, 108);
+}
+
+TEST_CASE("With merging on, runs with many preemptions stay close to the reference simulator", "[reference]") {
+  Simulator simulator;
+  std::vector<double> latency;
+  std::vector<double> preemption_latency;
+  for (const PolicyChoice& policy : every_policy()) {
+    if (policy.name != "priority") continue;
+    for (int seed = 500; seed < 512; ++seed) {
+      const Scenario scenario = preempting_scenario(seed, policy);
+      const Result& result = simulator.run(scenario, {.merge = true});
+      const ReferenceResult reference = simulate_block_by_block(scenario);
+      for (std::size_t i = 0; i < result.tenants.size(); ++i) {
+        latency.push_back(error(result.tenants[i].latency[Statistic::mean].value, reference.tenants[i].mean_latency()));
+      }
+      const Seconds sum =
+          std::accumulate(reference.preemption_latencies.begin(), reference.preemption_latencies.end(), Seconds{});
+      if (sum > Seconds{})
+        preemption_latency.push_back(
+            error(result.preemptions.mean_latency.value, sum.value / static_cast<double>(reference.preemptions)));
+    }
+  }
+  fmt::print(
+      "merged, preempting: latency error {:.3f}% median, {:.2f}% p95; preemption latency error {:.3f}% median, {:.1f}% "
+      "p95\n",
+      100 * quantile(latency, 0.5), 100 * quantile(latency, 0.95), 100 * quantile(preemption_latency, 0.5),
+      100 * quantile(preemption_latency, 0.95));
+  CHECK(quantile(latency, 0.5) <= 0.01);
+  CHECK(quantile(latency, 0.95) <= 0.06);
+  CHECK(quantile(preemption_latency, 0.5) <= 0.01);
+  CHECK(quantile(latency, 1) > 1e-6);  // Or nothing was merged.
 }
 
 TEST_CASE("With merging on, the mean latency of a long run under load is within 6%", "[reference]") {

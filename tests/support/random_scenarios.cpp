@@ -199,6 +199,31 @@ Scenario varied_scenario(std::uint64_t seed, const PolicyChoice& choice) {
   return scenario;
 }
 
+Scenario preempting_scenario(std::uint64_t seed, const PolicyChoice& policy) {
+  Random random(seed);
+  Scenario scenario{.device = scaled("a100", 16), .policy = policy, .seed = seed};
+  Workload background;
+  while (background.size() < 3) {
+    Kernel kernel = roofline_kernel(random, scenario.device, 60);
+    std::get<RooflineWork>(kernel.work).total *= 30;
+    kernel.idempotent = random.chance(0.5);
+    background.push_back({kernel});
+  }
+  Kernel urgent = roofline_kernel(random, scenario.device, 2);
+  if (seed % 2 == 0) {
+    const std::int64_t before = std::exchange(urgent.blocks, random.integer(1, 8));
+    std::get<RooflineWork>(urgent.work).total *= static_cast<double>(urgent.blocks) / static_cast<double>(before);
+  }
+  scenario.tenants = {
+      {.name = "background", .workload = std::make_shared<const Workload>(background), .arrivals = Closed{}},
+      {.name = "urgent",
+       .workload = std::make_shared<const Workload>(Workload{{urgent}}),
+       .arrivals = Poisson{Hertz{1000}},
+       .requests = 100,
+       .priority = 1}};
+  return scenario;
+}
+
 Scenario mixing_scenario(std::uint64_t seed, int sms) {
   Random random(seed);
   Scenario scenario{.device = scaled("a100", sms), .policy = {random.pick({"streams", "mps", "mps"})}, .seed = seed};

@@ -41,6 +41,9 @@ std::string label(const PolicyChoice& policy);
 /// caps.
 Scenario mixing_scenario(std::uint64_t seed, int sms);
 
+/// On 16 SMs, a closed tenant of long kernels and 100 urgent requests, which for even seeds have only a few blocks.
+Scenario preempting_scenario(std::uint64_t seed, const PolicyChoice& policy);
+
 /// The name of a policy that only tests register. It keeps changing every kind of kernel order, and preempts if
 /// it is given a technique.
 inline const std::string restless_policy = "restless";

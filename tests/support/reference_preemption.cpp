@@ -255,7 +255,8 @@ Victim Preempting::victim_of(int stream) const {
 Eviction Preempting::eviction_of(const Block& block, std::size_t together, int at_once) const {
   if (block.phase == Phase::restoring) return {Exit::set_aside};
   const Victim victim = victim_of(block.stream);
-  return victim.choose(preemption_, block.remaining, victim.transfer_time(static_cast<int>(together), at_once));
+  return victim.choose(preemption_, block.remaining,
+                       victim.transfer_time(preemption_, static_cast<int>(together), at_once));
 }
 
 void Preempting::evict(Sm& sm, const Blocks& victims, int at_once) {
