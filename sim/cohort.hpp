@@ -20,9 +20,8 @@ struct Launch {
   Displacement* displacement = nullptr;  ///< Null unless the policy can preempt.
   int stream = 0;
   std::uint64_t sequence = 0;  ///< Its place among kernels of equal rank.
-  bool started = false;
-  bool placing = true;     ///< Whether it had blocks to place when the policy was last told.
-  int behind = no_tenant;  ///< The last tenant to keep one of its blocks waiting.
+  bool placing = true;         ///< Whether it had blocks to place when the policy was last told.
+  int behind = no_tenant;      ///< The last tenant to keep one of its blocks waiting.
 
   Seconds resident_time{};
   Seconds preempted_time{};                ///< Spent on moving its state, and on work that was flushed.
@@ -35,6 +34,8 @@ struct Launch {
   double part_of_one_block = 0;  ///< Among its resident blocks.
   double part_moving = 0;        ///< Of its resident blocks, those that are being saved or restored.
   double refill_progress = 0;    ///< Blocks' worth of work already done in the cohorts that refill.
+
+  [[nodiscard]] bool started() const { return view->started; }
 };
 
 inline bool queues_before(const Launch* a, const Launch* b) {

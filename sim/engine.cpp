@@ -51,6 +51,7 @@ void Engine::on_kernel_done(std::size_t stream_number) {
   ++launches_;
   blocks_ += static_cast<double>(kernel.blocks);
   tenant_views_[view.tenant].work_done += kernel.block_work * static_cast<double>(kernel.blocks);
+  ++tenant_views_[view.tenant].launches;
   tenant_views_[view.tenant].kernel_time_left -= kernel.time_alone;
   overhead_end_ = std::max(overhead_end_, loop_->now() + kernel.overhead);
   view = {.tenant = view.tenant};
@@ -115,7 +116,7 @@ bool Engine::run_is_over() {
   }
   if (owed) {
     const auto owes = [this](std::size_t tenant) { return owes_requests(tenant); };
-    over_ = starvation_.starving(loop_->now(), tenants_, tenant_views_, owes);
+    over_ = starvation_.starving(loop_->now(), tenants_, tenant_views_, orders_.tenants, owes);
   } else {
     // Requests in progress finish: dropping them would hide the very ones that have waited longest.
     for (TenantRun& tenant : tenants_) tenant.stop_arrivals();
@@ -247,6 +248,8 @@ void Engine::dispatch(std::size_t partition) {
 bool Engine::try_undisturbed(Pool& pool) {
   const Launch* launch = pool.sms.lone_newcomer();
   if (launch == nullptr || observer_ != nullptr || queues_are_scarce_ || orders_.wake.last_block) return false;
+  // It has claims to end, and a latency to be counted.
+  if (launch->displacement != nullptr && launch->displacement->decided_at != never) return false;
   const KernelOrder& order = *launch->order;
   const Placement placement = orders_.preemption ? placement_under_preemption(*launch) : order.placement;
   const int sms = granted_sms_[launch->stream];

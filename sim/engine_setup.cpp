@@ -129,6 +129,7 @@ void Engine::report(Result& result) {
 
   result.tenants.resize(tenants_.size());
   result.stp = result.antt = 0;
+  result.deadline_misses.reset();
   double least = never.value;
   double greatest = 0;
   for (std::size_t i = 0; i < tenants_.size(); ++i) {
@@ -143,6 +144,7 @@ void Engine::report(Result& result) {
     // What a starved tenant finished early on says nothing of how it fares.
     if (tenant.starved) tenant.slowdown = never.value;
     if (tenant.starved && tenant.target_met) tenant.target_met = false;
+    if (tenant.deadline_misses) result.deadline_misses = result.deadline_misses.value_or(0) + *tenant.deadline_misses;
     result.stp += 1 / tenant.slowdown;
     result.antt += tenant.slowdown / static_cast<double>(tenants_.size());
     least = std::min(least, tenant.slowdown);

@@ -35,8 +35,9 @@ struct Partition {
 };
 
 struct TenantOrder {
-  int partition = 0;     ///< Fixed once the run has started.
-  bool admitted = true;  ///< Whether its next request may begin.
+  int partition = 0;              ///< Fixed once the run has started.
+  bool admitted = true;           ///< Whether its next request may begin.
+  bool gains_by_waiting = false;  ///< Its turn is sure to come, so it is never taken to starve.
 };
 
 /// What has a policy's `decide` called, beside its timer.

@@ -40,13 +40,13 @@ struct PolicyInfo {
   std::string_view name;
   std::string_view summary;
   std::vector<Parameter> parameters{};
-  std::vector<std::string_view> tenant_keys{};  ///< Those it reads, of priority, share, sms, slice and instance.
+  std::vector<std::string_view> tenant_keys{};  ///< Those it reads, of the ones that only some policies do.
   bool compared_by_default = false;
   /// Gives the first orders. Returns null if they hold for the whole run. Throws an InputError if the device cannot
   /// be shared in this way.
   std::unique_ptr<Policy> (*start)(const Scenario& scenario, Orders& orders) = nullptr;
-  /// For a parameter whose use depends on the others. Null if all are always used.
-  bool (*uses)(const Scenario& scenario, std::string_view parameter) = nullptr;
+  /// For a parameter or a tenant key whose use depends on the parameters. Null if all are always used.
+  bool (*uses)(const Scenario& scenario, std::string_view key) = nullptr;
 };
 
 /// Define one at namespace scope to add a policy.

@@ -53,6 +53,7 @@ struct Utilization {
 };
 
 struct Preemptions {
+  std::string_view technique{};  ///< Empty if the policy has none.
   std::int64_t count = 0;
   Seconds mean_latency{};
   Seconds max_latency{};
@@ -73,6 +74,7 @@ struct Result {
   double antt = 0;
   double fairness = 0;
   Utilization utilization;
+  std::optional<std::int64_t> deadline_misses{};  ///< Of all tenants.
   Preemptions preemptions;
   std::vector<TenantResult> tenants;
 };

@@ -45,7 +45,7 @@ void SmPool::enqueue(Launch& launch) {
 
 void SmPool::run_undisturbed(const SoloRun& run) {
   Launch& launch = *queue_.front();
-  launch.started = true;
+  launch.view->started = true;
   launch.view->unplaced = 0;
   launch.view->resident = 1;
   resident_kernels_ = 1;
@@ -92,7 +92,7 @@ void SmPool::dispatch(Launch& launch) {
   const KernelCost& kernel = *launch.view->kernel;
   const KernelOrder& order = *launch.order;
   // It holds no SM while it waits for a kernel to end, or that kernel might never place its last blocks.
-  if (!launch.started && resident_kernels_ >= max_kernels_) {
+  if (!launch.started() && resident_kernels_ >= max_kernels_) {
     launch.behind = (*std::ranges::find_if(queue_, &Launch::started))->view->tenant;
     return;
   }
@@ -105,7 +105,7 @@ void SmPool::dispatch(Launch& launch) {
     total_room += std::int64_t{sm_class->room} * sm_class->sms;
   }
   if (total_room > 0) {
-    resident_kernels_ += std::exchange(launch.started, true) ? 0 : 1;
+    resident_kernels_ += std::exchange(launch.view->started, true) ? 0 : 1;
     classes_.place(launch, total_room);
     if (launch.view->unplaced == 0) return;
   }

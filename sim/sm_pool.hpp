@@ -23,7 +23,7 @@ class SmPool {
 
   /// The kernel that is alone here and has yet to start, if there is one.
   [[nodiscard]] Launch* lone_newcomer() const {
-    return queue_.size() == 1 && !queue_.front()->started ? queue_.front() : nullptr;
+    return queue_.size() == 1 && !queue_.front()->started() ? queue_.front() : nullptr;
   }
   /// Runs that kernel without placing its blocks. Nothing may touch the pool until it ends.
   void run_undisturbed(const SoloRun& run);

@@ -15,13 +15,14 @@ class StarvationWatch {
   /// Call when a request has ended. True once every tenant that still owes requests has got nowhere while
   /// each of the others that can run has gone round many times.
   template <class Owes>
-  bool starving(Seconds now, std::span<const TenantRun> tenants, std::span<const TenantView> views, const Owes& owes) {
+  bool starving(Seconds now, std::span<const TenantRun> tenants, std::span<const TenantView> views,
+                std::span<const TenantOrder> orders, const Owes& owes) {
     bool settled = !requests_at_start_.empty();
     bool any_going_round = false;
     for (std::size_t i = 0; i < tenants.size(); ++i) {
       const Ledger& ledger = tenants[i].ledger;
       if (views[i].finished) continue;
-      const Seconds stuck_since = tenants[i].stuck_since(now);
+      const Seconds stuck_since = orders[i].gains_by_waiting ? never : tenants[i].stuck_since(now);
       if (owes(i) && stuck_since > (requests_at_start_.empty() ? now : start_)) {
         reset();
         return false;

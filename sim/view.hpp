@@ -11,6 +11,7 @@ struct TenantView {
   bool started = false;        ///< That request has been admitted.
   bool wants_gpu = false;      ///< A kernel is ready or running, or follows at once on the stream's previous step.
   bool finished = false;       ///< It will make no more requests.
+  std::int64_t launches = 0;   ///< Kernels that have ended, in the whole run.
   Seconds kernel_time_left{};  ///< What the kernels of that request that have not ended take alone.
   ResourceVector work_done = resources();  ///< By the kernels that have ended.
 
@@ -24,6 +25,7 @@ struct KernelView {
   const KernelCost* kernel = nullptr;  ///< Null unless it is ready or running.
   std::int64_t unplaced = 0;           ///< With those that have been evicted.
   int resident = 0;
+  bool started = false;    ///< It has placed a block.
   double blocks_done = 0;  ///< With parts of blocks, and across jumps. Work that is flushed comes off it.
 };
 

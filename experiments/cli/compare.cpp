@@ -54,11 +54,21 @@ std::string close_calls(const Comparison& comparison) {
                      known.is_assumed ? "assumed" : "measured", 100 * known.error);
 }
 
+/// The ranking goes by targets, and not by deadlines.
+std::string fewer_misses(const Comparison& comparison) {
+  const auto misses = [](const Comparison::Entry& entry) { return entry.result.deadline_misses.value_or(0); };
+  const Comparison::Entry& safest = *std::ranges::min_element(comparison.ranked, {}, misses);
+  if (&safest == &comparison.ranked.front()) return {};
+  return fmt::format("But {} misses fewer deadlines, {} against {}; --rank-by deadline_misses ranks by those.\n",
+                     safest.label, misses(safest), misses(comparison.ranked.front()));
+}
+
 std::string as_table(const Comparison& comparison) {
   const Comparison::Entry& best = comparison.ranked.front();
   const bool open = std::ranges::any_of(best.scenario.tenants, is_open);
   const Statistic::Index statistic = open ? Statistic::p99 : Statistic::mean;
-  std::vector<std::string> titles{"", "<policy", "targets met", comparison.ranked_by, "antt", "fairness"};
+  std::vector<std::string> titles{"",     "<policy", "targets met", "deadlines missed", comparison.ranked_by,
+                                  "antt", "fairness"};
   for (const Tenant& tenant : best.scenario.tenants) {
     titles.push_back(fmt::format("{} {}", tenant.name, latency_statistics.at(statistic)));
   }
@@ -71,10 +81,11 @@ std::string as_table(const Comparison& comparison) {
       return std::ranges::count(result.tenants, std::optional(met), &TenantResult::target_met);
     };
     std::vector<std::string> row{fmt::to_string(++rank),
-                                 label,
+                                 with_technique(label, result),
                                  targets(true) + targets(false) > 0
                                      ? fmt::format("{} of {}", targets(true), targets(true) + targets(false))
                                      : "",
+                                 result.deadline_misses ? fmt::to_string(*result.deadline_misses) : "",
                                  std::isfinite(score) ? fmt::format("{:#.4g}", score) : "-",
                                  format_ratio(result.antt),
                                  format_ratio(result.fairness)};
@@ -99,7 +110,7 @@ std::string as_table(const Comparison& comparison) {
   }
   for (const std::string& note : notes.all()) text += note + "\n";
   return text + fmt::format("Best: {}. {}\n", best.label, main_cause(best.scenario, best.result)) +
-         close_calls(comparison);
+         fewer_misses(comparison) + close_calls(comparison);
 }
 
 void run(const Call& call) {

@@ -9,4 +9,5 @@ tenants:
     kernels: [{blocks: 864, threads: 256, flops: 3e9, bytes: 1e8}]
   - name: batch
     arrivals: closed
-    kernels: [{blocks: 8640, threads: 256, flops: 1.5e11, bytes: 2e9, idempotent: 50%}]
+    idempotent: 50%
+    kernels: [{blocks: 8640, threads: 256, flops: 1.5e11, bytes: 2e9}]

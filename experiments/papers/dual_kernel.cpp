@@ -43,6 +43,16 @@ void set_length(Scenario& scenario, Simulator& simulator) {
   urgent.requests = static_cast<std::int64_t>(std::clamp(periods, least_urgent_requests, double{max_requests}));
 }
 
+std::string describe_urgent_task(Scenario scenario) {
+  scenario.tenants.erase(scenario.tenants.begin());
+  Tenant& urgent = scenario.tenants.front();
+  const Seconds gap = mean_gap(urgent).value_or(never);
+  urgent.requests = 1;
+  const Result alone = simulate(scenario);
+  return fmt::format("{} blocks, {} alone, every {}", alone.blocks / static_cast<double>(alone.tenants[0].requests),
+                     format_time(alone.tenants[0].solo), format_time(gap));
+}
+
 Outcomes run_program(std::span<const Scenario, 2> by_idempotence) {
   Simulator simulator;
   Outcomes outcomes;
@@ -98,7 +108,7 @@ Reproduction reproduce(const ScenarioDocument& document, std::size_t jobs) {
   }
   document.check_settings_are_used(scenarios);
 
-  Findings findings{scenarios.front().device.name};
+  Findings findings{scenarios.front().device.name, describe_urgent_task(scenarios.front())};
   const auto make = [&scenarios](std::size_t program, std::string& piece) {
     const Outcomes outcomes = run_program(std::span(scenarios).subspan(2 * program).first<2>());
     piece.append(reinterpret_cast<const char*>(&outcomes), sizeof outcomes);

@@ -37,6 +37,7 @@ using Outcomes = std::array<std::array<std::array<Outcome, bounds.size()>, conte
 
 struct Findings {
   std::string device;
+  std::string urgent_task;  ///< In words.
   std::vector<std::pair<std::string_view, Outcomes>> programs;
   Outcomes mean;
 };

@@ -132,12 +132,14 @@ std::string table_of(const std::array<LineChart, assumptions.size()>& charts) {
 
 Reproduction present(const Findings& findings) {
   const std::vector<Claim> claims = claims_of(findings.mean);
-  ChartSection section{.title = "Dual-Kernel preemption (Shieh et al., ASP-DAC 2017)",
-                       .introduction = fmt::format(
-                           "A periodic urgent task against each of {} programs on {}; means over the programs. The "
-                           "set-up is a reconstruction, and the figures are the model's.",
-                           findings.programs.size(), findings.device),
-                       .table = claims_table(claims)};
+  ChartSection section{
+      .title = "Dual-Kernel preemption (Shieh et al., ASP-DAC 2017)",
+      .introduction = fmt::format(
+          "An urgent task ({}) against each of {} programs on {}; means over the programs.\n"
+          "The set-up is a reconstruction. Under ideal, the program loses only the urgent task's time on its SMs;\n"
+          "it can lose less where it shares those SMs (dual-kernel), or makes the urgent task wait.",
+          findings.urgent_task, findings.programs.size(), findings.device),
+      .table = claims_table(claims)};
   for (const std::string_view assumption : assumptions) section.rows.push_back({std::string(assumption)});
 
   std::string text = fmt::format("{}\n{}\n\n", section.title, section.introduction);

@@ -2,6 +2,7 @@
 // shares, and pay one for each SM that they own. SMs move from the deepest in debt to the richest that can use them,
 // until the balances are level. An SM whose owner has no block to place is lent to the others.
 #include <algorithm>
+#include <functional>
 
 #include "sim/policies/preemptive.hpp"
 
@@ -12,10 +13,13 @@ struct Account {
   double share = 0;
   SmSet owned{};
   int held = 0;
+  std::int64_t launches = 0;
   // As of the last decision.
   int usable = 0;
   int due = 0;
   bool placing = false;
+  bool started = false;
+  bool afresh = false;
   double tokens = 0;
 
   [[nodiscard]] double balance() const { return tokens - due; }
@@ -31,11 +35,12 @@ class DynamicSpatialSharing : public Policy {
         static_cast<double>(std::ranges::count(scenario.tenants, std::optional<double>(), &Tenant::share));
     const double rest = stated < 1 - 1e-9 ? (1 - stated) / unstated : 1 / static_cast<double>(scenario.tenants.size());
     for (const Tenant& tenant : scenario.tenants) accounts_.push_back({tenant.share.value_or(rest)});
+    for (Account& account : accounts_) line_.push_back(&account);
   }
 
   void decide(const View& view, Orders& orders) override {
     deal_tokens(view);
-    level_balances();
+    level_balances(view);
     move_sms();
 
     SmSet lent = ~SmSet{};
@@ -47,7 +52,7 @@ class DynamicSpatialSharing : public Policy {
       const Account& account = accounts_[head.tenant];
       // With more tenants than SMs, those that own none wait for one.
       SmSet sms = head.kernel == nullptr ? ~SmSet{} : account.held > 0 ? account.owned | lent : SmSet{};
-      const bool under_way = head.unplaced > 0 && head.unplaced < head.kernel->blocks;
+      const bool under_way = head.started && head.unplaced > 0;
       if (under_way && orders.preemption->technique == Technique::none) sms |= orders.kernel(stream).sms;
       if (sms != orders.kernel(stream).sms) orders.change_kernel(stream).sms = sms;
     }
@@ -57,32 +62,43 @@ class DynamicSpatialSharing : public Policy {
   void deal_tokens(const View& view) {
     for (Account& account : accounts_) {
       account.usable = 0;
-      account.placing = false;
+      account.placing = account.started = false;
     }
     for (const KernelView& head : view.kernels) {
       if (head.kernel == nullptr) continue;
       accounts_[head.tenant].usable += usable_sms(*head.kernel, sms_);
       accounts_[head.tenant].placing |= head.unplaced > 0;
+      accounts_[head.tenant].started |= head.started;
     }
     double shares = 0;
     for (const Account& account : accounts_) shares += account.usable > 0 ? account.share : 0;
     for (Account& account : accounts_) account.tokens = account.usable > 0 ? sms_ * account.share / shares : 0;
   }
 
-  /// Ties go to the earlier tenant. One that has no SM comes before any other, and none loses its last.
-  void level_balances() {
+  /// A tenant whose kernel has ended starts afresh, at the back of the line, which breaks ties. One that has no SM
+  /// comes before any other, and none loses its last.
+  void level_balances(const View& view) {
     int spare = sms_;
-    for (Account& account : accounts_) spare -= account.due = std::min(account.held, account.usable);
-    const auto claim = [](const Account& it) {
-      return it.due == it.usable ? -never.value : it.due == 0 ? never.value : it.balance();
+    for (std::size_t i = 0; i < accounts_.size(); ++i) {
+      Account& account = accounts_[i];
+      account.due = std::min(account.held, account.usable);
+      account.afresh = std::exchange(account.launches, view.tenants[i].launches) != view.tenants[i].launches;
+      if (account.afresh) account.due = std::min(account.due, account.started ? 1 : 0);
+      spare -= account.due;
+    }
+    if (std::ranges::any_of(accounts_, &Account::afresh)) {
+      std::ranges::stable_partition(line_, std::not_fn(&Account::afresh));
+    }
+    const auto claim = [](const Account* it) {
+      return it->due == it->usable ? -never.value : it->due == 0 ? never.value : it->balance();
     };
-    const auto debt = [](const Account& it) { return it.due > 1 ? -it.balance() : -never.value; };
+    const auto debt = [](const Account* it) { return it->due > 1 ? -it->balance() : -never.value; };
     while (true) {
-      Account& richest = *std::ranges::max_element(accounts_, {}, claim);
+      Account& richest = *std::ranges::max(line_, {}, claim);
       if (richest.due == richest.usable) return;
       if (spare == 0) {
-        Account& poorest = *std::ranges::max_element(accounts_, {}, debt);
-        if (poorest.due <= 1 || claim(richest) - poorest.balance() <= 1 + 1e-9) return;
+        Account& poorest = *std::ranges::max(line_, {}, debt);
+        if (poorest.due <= 1 || claim(&richest) - poorest.balance() <= 1 + 1e-9) return;
         --poorest.due;
         ++spare;
       }
@@ -111,6 +127,7 @@ class DynamicSpatialSharing : public Policy {
   int sms_;
   SmSet unowned_;
   std::vector<Account> accounts_;
+  std::vector<Account*> line_;
 };
 
 std::unique_ptr<Policy> start(const Scenario& scenario, Orders& orders) {
@@ -123,7 +140,7 @@ const PolicyRegistration registration{
     {.name = "dss",
      .summary = "Dynamic spatial sharing: SMs move by preemption until shares are level",
      .parameters = preemptive::parameters(),
-     .tenant_keys = {"share"},
+     .tenant_keys = {"share", "idempotent", "block_spread"},
      .start = start,
      .uses = preemptive::uses}};
 

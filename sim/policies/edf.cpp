@@ -24,12 +24,15 @@ class EarliestDeadlineFirst : public Policy {
 std::unique_ptr<Policy> start(const Scenario& scenario, Orders& orders) {
   orders.preemption = preemptive::chosen_in(scenario);
   orders.wake.requests = true;
+  for (std::size_t i = 0; i < scenario.tenants.size(); ++i)
+    orders.tenants[i].gains_by_waiting = deadline_of(scenario.tenants[i]) != never;
   return std::make_unique<EarliestDeadlineFirst>(scenario);
 }
 
 const PolicyRegistration registration{{.name = "edf",
                                        .summary = "Earliest deadline first, with preemption",
                                        .parameters = preemptive::parameters(),
+                                       .tenant_keys = {"idempotent", "block_spread"},
                                        .start = start,
                                        .uses = preemptive::uses}};
 

@@ -14,7 +14,7 @@ inline constexpr Parameter technique{
     .words = technique_names,
     .default_word = static_cast<std::size_t>(Technique::drain)};
 inline constexpr Parameter latency_bound{
-    "latency_bound", "what chimera and dual-kernel aim at, by default 15us; any technique counts its misses",
+    "latency_bound", "what chimera and dual-kernel aim at, by default 15us; the others count its misses",
     [](const Calibration&) { return never; }};
 inline constexpr Parameter allocator{.name = "allocator",
                                      .summary = "for dual-kernel: opposite-ends (the default) or first-fit",
@@ -29,8 +29,13 @@ inline Preemption chosen_in(const Scenario& scenario) {
   return chosen;
 }
 
-inline bool uses(const Scenario& scenario, std::string_view parameter) {
-  return parameter != allocator.name || chosen_in(scenario).shares_sms();
+inline bool uses(const Scenario& scenario, std::string_view key) {
+  const Preemption chosen = chosen_in(scenario);
+  const bool may_flush = chosen.technique == Technique::flush || chosen.aims_at_bound();
+  if (key == allocator.name) return chosen.shares_sms();
+  if (key == "idempotent") return may_flush;
+  if (key == "block_spread") return may_flush || chosen.technique == Technique::drain;
+  return true;
 }
 
 }  // namespace roofshare::preemptive

@@ -14,7 +14,7 @@ std::unique_ptr<Policy> start(const Scenario& scenario, Orders& orders) {
 const PolicyRegistration registration{{.name = "priority",
                                        .summary = "Fixed priorities, with preemption",
                                        .parameters = preemptive::parameters(),
-                                       .tenant_keys = {"priority"},
+                                       .tenant_keys = {"priority", "idempotent", "block_spread"},
                                        .start = start,
                                        .uses = preemptive::uses}};
 

@@ -32,6 +32,7 @@ std::unique_ptr<Policy> start(const Scenario& scenario, Orders& orders) {
 const PolicyRegistration registration{{.name = "srtf",
                                        .summary = "The request with the least work left goes first, with preemption",
                                        .parameters = preemptive::parameters(),
+                                       .tenant_keys = {"idempotent", "block_spread"},
                                        .start = start,
                                        .uses = preemptive::uses}};
 

@@ -36,8 +36,8 @@ void PreemptiveDispatcher::dispatch(SmClasses& classes, std::span<Launch* const>
     turns_.clear();
     started_ = 0;
     for (Launch* launch : queue) {
-      turns_.insert(started_go_first && launch->started ? turns_.begin() + started_ : turns_.end(), launch);
-      started_ += launch->started ? 1 : 0;
+      turns_.insert(started_go_first && launch->started() ? turns_.begin() + started_ : turns_.end(), launch);
+      started_ += launch->started() ? 1 : 0;
     }
     for (Launch* launch : turns_) take_turn(*launch);
   } while (again_);
@@ -53,7 +53,7 @@ void PreemptiveDispatcher::dispatch(SmClasses& classes, std::span<Launch* const>
 void PreemptiveDispatcher::take_turn(Launch& launch) {
   Newcomer newcomer(launch, context_);
   const KernelView& view = *launch.view;
-  const bool at_kernel_limit = !launch.started && started_ >= max_kernels_;
+  const bool at_kernel_limit = !launch.started() && started_ >= max_kernels_;
   if (at_kernel_limit) launch.behind = (*std::ranges::find_if(turns_, &Launch::started))->view->tenant;
   if (view.unplaced == 0 || at_kernel_limit) {
     for (SmClass* sm_class : *classes_) {
@@ -91,7 +91,7 @@ void PreemptiveDispatcher::place(Launch& launch, const Newcomer& newcomer) {
     if ((*classes_)[index].room > 0) add_blocks(index, launch, newcomer);
   }
 
-  if (!std::exchange(launch.started, true)) {
+  if (!std::exchange(launch.view->started, true)) {
     const bool moves_up = context_.preemption.technique == Technique::none && turns_.size() > 1;
     again_ |= ++started_ == max_kernels_ || (moves_up && launch.view->unplaced > 0);
   }

@@ -29,8 +29,10 @@ struct PreemptionTally {
                     .moved = moved,
                     .taken = taken};
     if (taken > Seconds{}) all.utilization = taken_in_use / taken;
-    if (preemption && preemption->latency_bound != never) all.bound_misses = over_bound;
-    if (preemption && preemption->shares_sms()) all.fragmentation = fragmented / sm_time;
+    if (!preemption) return all;
+    all.technique = technique_names.at(static_cast<std::size_t>(preemption->technique));
+    if (preemption->latency_bound != never && preemption->technique != Technique::none) all.bound_misses = over_bound;
+    if (preemption->shares_sms()) all.fragmentation = fragmented / sm_time;
     return all;
   }
 };

@@ -34,11 +34,25 @@ TEST_CASE("The table calls the largest latency the longest seen") {
   CHECK_THAT(table, !contains("bound"));
 }
 
+TEST_CASE("compare names the technique, and says when its best misses more deadlines than another") {
+  Scratch scratch;
+  const std::string file = scratch.write("two.yaml", R"({device: toy, policy: {preemption: ideal}, tenants: [
+      {arrivals: {period: 20ms}, deadline: 10ms, kernels: [{blocks: 8, threads: 1024, block_time: 1ms}]},
+      {arrivals: {period: 20ms}, deadline: 5.5ms, kernels: [{blocks: 8, threads: 1024, block_time: 5ms}]}]})");
+  const std::string table = roofshare({"compare", file, "--policies", "edf,srtf"}).out;
+  CHECK_THAT(table, contains("srtf:preemption=ideal"));
+  CHECK_THAT(table, contains("edf misses fewer deadlines, 0 against 1000"));
+  CHECK_THAT(roofshare({"compare", file, "--policies", "srtf,edf", "--rank-by", "deadline_misses"}).out,
+             contains("Best: edf"));
+}
+
 TEST_CASE("A wrong or idle setting for preemption is refused with its cause") {
   for (const auto& [setting, cause] : {std::pair{"policy.preemption=swich", "did you mean 'switch'"},
                                        {"policy.latency_bound=15", "latency_bound"},
                                        {"policy.allocator=first-fit", "no effect"},
                                        {"tenants.low.idempotent=120%", "idempotent"},
+                                       {"tenants.low.idempotent=0.5", "%"},
+                                       {"tenants.low.idempotent=true", "no effect"},
                                        {"tenants.low.block_spread=0.3", "block_spread"}}) {
     const Outcome outcome = run_drain({"--set", setting});
     CHECK(outcome.status == 2);

@@ -53,6 +53,7 @@ TEST_CASE("Every policy runs each block once, within the hardware's limits and i
       const Result& result = simulator.run(scenario);
       CHECK(result.makespan.value == exactly(watched.makespan.value, 1e-6));
       CHECK(result.utilization.busy == exactly(watched.utilization.busy, 1e-6));
+      CHECK(result.preemptions.mean_latency.value == exactly(watched.preemptions.mean_latency.value, 1e-6));
       for (const TenantResult& tenant : result.tenants) check_causes(tenant);
     }
 

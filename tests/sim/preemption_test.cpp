@@ -76,11 +76,9 @@ TEST_CASE("A block can be flushed up to the point that its kernel states") {
   CHECK(early.blocks == 24);
   CHECK(us(flushed("tenants.low.kernels.0.idempotent=24.9%").tenants[1].start) == exactly(1000));
 
-  // A tenant's word holds for the kernels that have none of their own.
   CHECK(us(flushed("tenants.low.idempotent=true").tenants[1].start) == exactly(250));
-  CHECK(us(run(pair, {"policy.preemption=flush", "tenants.low.idempotent=true", "tenants.low.kernels.0.idempotent=no"})
-               .tenants[1]
-               .start) == exactly(1000));
+  CHECK_THROWS_WITH(run(pair, {"tenants.low.idempotent=true", "tenants.low.kernels.0.idempotent=no"}),
+                    contains("in one place"));
 }
 
 TEST_CASE("Chimera flushes the young, switches the middle-aged and drains the old") {
@@ -129,6 +127,13 @@ TEST_CASE("SMs that are not claimed go on being refilled during a drain") {
   // Six blocks start at 1 ms, and the last two when the newcomer has ended.
   CHECK(us(result.tenants[0].finish) == exactly(2100));
   CHECK(result.utilization.occupancy == exactly((16 * 1000 + 2 * 100) / (8 * 2100.0)));
+}
+
+TEST_CASE("A drain that ends its kernel, and leaves the newcomer alone, is timed like any other") {
+  const Result result = run(pair, {"policy.preemption=drain", "tenants.low.kernels.0.blocks=8",
+                                   "tenants.high.kernels=[{blocks: 1, threads: 1024, flops: 1e8}]"});
+  CHECK(us(result.preemptions.max_latency) == exactly(750));
+  CHECK(us(result.preemptions.taken) == exactly(750));
 }
 
 TEST_CASE("The least urgent kernel gives way") {

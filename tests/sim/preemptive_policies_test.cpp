@@ -161,6 +161,25 @@ TEST_CASE("Under dss, more tenants than SMs all finish") {
   CHECK(ms(result.makespan) >= 12);
 }
 
+TEST_CASE("Under dss, equal closed tenants get equal turns, however the SMs divide") {
+  for (const int tenants : {3, 5, 9}) {
+    std::string yaml = "{device: toy, duration: 1s, policy: 'dss:preemption=ideal', tenants: [";
+    for (int i = 0; i < tenants; ++i)
+      yaml += "{arrivals: closed, kernels: [{blocks: 8, threads: 1024, block_time: 1ms}]},";
+    // The GPU serves 1,000 requests in that time.
+    for (const TenantResult& tenant : run(yaml + "]}").tenants)
+      CHECK(static_cast<double>(tenant.requests) == exactly(1000.0 / tenants, 0.1));
+  }
+}
+
+TEST_CASE("Under edf, a far deadline comes up in the end, and is not taken for starvation") {
+  const Result result = run(R"({device: toy, policy: 'edf:preemption=ideal', tenants: [
+      {arrivals: closed, deadline: 10.005ms, kernels: [{blocks: 8, threads: 1024, block_time: 10us}]},
+      {deadline: 100ms, kernels: [{blocks: 8, threads: 1024, block_time: 10us}]}]})");
+  CHECK(ms(result.tenants[1].finish) == exactly(90.01));
+  CHECK(result.deadline_misses == 0);
+}
+
 TEST_CASE("Lateness is that of the late requests") {
   // Requests of 2 ms come every 1 ms, and so take 2, 3, 4 and 5 ms.
   const Result result = run(R"({device: toy, tenants: [

@@ -58,7 +58,6 @@ class Reference : reference::Gpu {
     tenants_.resize(hosts_.size());
     result.tenants.resize(hosts_.size());
     for (const Partition& partition : orders.partitions) sms.emplace_back(partition.sms);
-    started.resize(kernels.size());
     if (orders.preemption) preempting_.emplace(static_cast<Gpu&>(*this));
   }
 
@@ -68,7 +67,8 @@ class Reference : reference::Gpu {
       for (int i = 0; quotas_are_met() && i < tenant_count(); ++i) {
         arrivals_[i].stop();
         stopping_ = true;
-        if (!tenants_[i].started && tenants_[i].arrival >= now) tenants_[i] = {.finished = true};
+        if (!tenants_[i].started && tenants_[i].arrival >= now)
+          tenants_[i] = {.finished = true, .launches = tenants_[i].launches};
       }
       if (std::ranges::all_of(tenants_, &TenantView::finished)) break;
       if (orders.wake.requests) decide();
@@ -130,7 +130,7 @@ class Reference : reference::Gpu {
         if (!(stopping_ && latency.value < served.mean_latency())) served.latencies.push_back(latency);
         host.request_end = never;
         host.next_arrival = arrivals_[i].next(now);
-        tenants_[i] = {.finished = host.next_arrival == never};
+        tenants_[i] = {.finished = host.next_arrival == never, .launches = tenants_[i].launches};
       }
       if (!reached(now, host.next_arrival)) continue;
       tenants_[i].arrival = std::exchange(host.next_arrival, never);
@@ -234,7 +234,6 @@ class Reference : reference::Gpu {
     KernelView& view = kernels[stream];
     view.kernel = &hosts_[view.tenant].program.kernels[streams_[stream].operations.front().kernel];
     view.unplaced = view.kernel->blocks;
-    started[stream] = false;
     queue.push_back(stream);
   }
 
@@ -325,6 +324,7 @@ class Reference : reference::Gpu {
       KernelView& view = kernels[i];
       if (view.kernel == nullptr || view.unplaced > 0 || view.resident > 0) continue;
       const Seconds overhead = view.kernel->overhead;
+      ++tenants_[view.tenant].launches;
       tenants_[view.tenant].kernel_time_left -= view.kernel->time_alone;
       view = {.tenant = view.tenant};
       std::erase(queue, i);

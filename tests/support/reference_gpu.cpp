@@ -11,8 +11,10 @@ std::vector<int> Gpu::ranked_queue() const {
 }
 
 bool Gpu::may_start(int stream) const {
-  const auto resident_here = [&](int other) { return started[other] && partition_of(other) == partition_of(stream); };
-  return started[stream] || std::ranges::count_if(queue, resident_here) < scenario.device.max_kernels;
+  const auto resident_here = [&](int other) {
+    return kernels[other].started && partition_of(other) == partition_of(stream);
+  };
+  return kernels[stream].started || std::ranges::count_if(queue, resident_here) < scenario.device.max_kernels;
 }
 
 int Gpu::fits(const Sm& sm, int stream, int most) const {
@@ -34,7 +36,7 @@ std::vector<int> Gpu::deal(int stream, std::vector<int> room, Placement placemen
 
 void Gpu::add(Sm& sm, const Block& block) {
   sm.blocks.push_back(block);
-  started[block.stream] = true;
+  kernels[block.stream].started = true;
   --kernels[block.stream].unplaced;
   ++kernels[block.stream].resident;
   Seconds& start = result.tenants[kernels[block.stream].tenant].start;

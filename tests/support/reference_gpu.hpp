@@ -42,7 +42,6 @@ struct Gpu {
   Seconds now{};
   ReferenceResult result{};
   std::vector<KernelView> kernels{};   // By stream.
-  std::vector<bool> started{};         // By stream.
   std::vector<int> queue{};            // Streams, by when their kernel became ready.
   std::vector<std::vector<Sm>> sms{};  // By partition.
 

@@ -35,7 +35,7 @@ bool Preempting::dispatch() {
     for (Sm& sm : sms_) sm.fragmented = false;
     std::vector<int> turns = gpu_.ranked_queue();
     if (preemption_.technique == Technique::none) {
-      std::ranges::stable_sort(turns, {}, [this](int stream) { return !gpu_.started[stream]; });
+      std::ranges::stable_sort(turns, {}, [this](int stream) { return !gpu_.kernels[stream].started; });
     }
     for (const int stream : turns) {
       stream_ = stream;

@@ -49,6 +49,7 @@ void for_each_figure(const Result& result, const Visit& visit) {
   real("occupancy", result.utilization.occupancy, "utilization");
   for (int i = 0; i < Resource::count; ++i) real(resource_names[i], result.utilization.resource[i], "utilization");
 
+  count("deadline_misses", result.deadline_misses);
   const Preemptions& preemptions = result.preemptions;
   count("count", preemptions.count, Figure::Kind::count, "preemptions");
   real("mean", preemptions.mean_latency.value, "preemptions.latency_s");

@@ -30,6 +30,9 @@ Json to_json(const Scenario& scenario, const Result& result) {
     owner[Json::json_pointer(pointer)][std::string(figure.name)] = value_of(figure);
   });
 
+  if (const std::string_view technique = result.preemptions.technique; !technique.empty())
+    json["preemptions"]["technique"] = technique;
+
   for (std::size_t i = 0; i < result.tenants.size(); ++i) {
     const TimeSplit& time = result.tenants[i].time;
     Json& behind = tenants[i]["waiting_behind_s"] = Json::object();

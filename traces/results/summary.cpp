@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "models/words.hpp"
 #include "traces/results/explain.hpp"
 #include "traces/results/text_table.hpp"
 #include "traces/text/quantity.hpp"
@@ -59,12 +60,18 @@ std::string preemption_lines(const Preemptions& all) {
 
 std::string format_ratio(double ratio) { return std::isfinite(ratio) ? fmt::format("{:.2f}", ratio) : "-"; }
 
+std::string with_technique(const std::string& policy, const Result& result) {
+  const std::string_view technique = result.preemptions.technique;
+  return technique.empty() || holds(lower(policy), "preemption") ? policy
+                                                                 : fmt::format("{}:preemption={}", policy, technique);
+}
+
 std::string summary(const Scenario& scenario, const Result& result) {
   const Utilization& used = result.utilization;
   const bool all_closed = std::ranges::all_of(scenario.tenants, is_closed);
   std::string text =
-      fmt::format("{} on {}, {} model: {} launches in {}\n\n{}\n{}\n", scenario.policy.name, scenario.device.name,
-                  model_names.at(static_cast<std::size_t>(scenario.model)), result.launches,
+      fmt::format("{} on {}, {} model: {} launches in {}\n\n{}\n{}\n", with_technique(scenario.policy.name, result),
+                  scenario.device.name, model_names.at(static_cast<std::size_t>(scenario.model)), result.launches,
                   format_time(result.makespan), latency_table(result), cause_table(result));
   text +=
       fmt::format("{}antt {}, fairness {}\nGPU busy {}, SMs active {}, occupancy {}, DRAM {}\n{}\n",

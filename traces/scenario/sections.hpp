@@ -23,23 +23,13 @@ int read_slice(const Value& value);
 /// A time, a number of blocks, or `none`.
 std::optional<KernelSlice> read_kernel_slice(const Value& value);
 
-/// What a kernel, or a tenant for all its kernels, says of how its blocks take to preemption.
-struct BlockTraits {
-  bool idempotent = false;
-  double idempotent_until = 1;
-  double block_spread = 0;
+/// The keys that a kernel may have, or its tenant for all its kernels.
+inline constexpr std::array<std::string_view, 2> block_keys{"idempotent", "block_spread"};
+/// Sets those that are among `fields`.
+void read_block_keys(const Fields& fields, Kernel& kernel);
 
-  void give_to(Kernel& kernel) const {
-    kernel.idempotent = idempotent;
-    kernel.idempotent_until = idempotent_until;
-    kernel.block_spread = block_spread;
-  }
-};
-/// The keys `idempotent` and `block_spread`, of a kernel or of a tenant. Those left out keep their value.
-void read_block_traits(const Fields& fields, BlockTraits& traits);
-
-/// The list under `kernels`. `traits` are those of a kernel that states none.
-Workload read_steps(const Value& value, const BlockTraits& traits = {});
+/// The list under `kernels`.
+Workload read_steps(const Value& value);
 
 struct ArrivalKey {
   std::string_view name;

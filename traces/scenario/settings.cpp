@@ -116,9 +116,9 @@ NodePtr KeyPath::set_below(const NodePtr& node, std::size_t level, const NodePtr
 bool KeyPath::used_by(const Scenario& scenario) const {
   const PolicyInfo& policy = find_policy(scenario.policy.name);
   const std::string_view key = parts_.back().key;
+  const auto is_used_here = [&] { return policy.uses == nullptr || policy.uses(scenario, key); };
   if (parts_.size() == 2 && parts_.front().key == "policy" && key != "name") {
-    return std::ranges::count(policy.parameters, key, &Parameter::name) > 0 &&
-           (policy.uses == nullptr || policy.uses(scenario, key));
+    return std::ranges::count(policy.parameters, key, &Parameter::name) > 0 && is_used_here();
   }
   if (parts_.size() != 3 || parts_.front().key != "tenants") return true;
   const auto reads = [](const PolicyInfo& info, std::string_view name) {
@@ -128,15 +128,20 @@ bool KeyPath::used_by(const Scenario& scenario) const {
   const Tenant& tenant = scenario.tenants.at(parts_[1].index);
   const bool overruled =
       key == "share" && ((tenant.sms && reads(policy, "sms")) || (tenant.slice && reads(policy, "slice")));
-  return reads(policy, key) && !overruled;
+  return reads(policy, key) && !overruled && is_used_here();
 }
 
 InputError KeyPath::unused() const {
+  const std::string_view key = parts_.back().key;
+  std::string_view hint;
+  if (key == "share") hint = ", and 'sms' or 'slice' overrules 'share'";
+  if (key == "allocator") hint = ", and it goes with preemption=dual-kernel";
+  if (key == "idempotent" || key == "block_spread") hint = ", and it needs a 'preemption' that can flush or drain";
   return {origin_,
           fmt::format(
               "'{}' would have no effect under the chosen policy; 'roofshare list policies' shows the keys that each "
-              "reads, and 'sms' or 'slice' overrules 'share'",
-              text_)};
+              "reads{}",
+              text_, hint)};
 }
 
 std::pair<std::string_view, std::string_view> split_assignment(std::string_view assignment, const Origin& origin) {

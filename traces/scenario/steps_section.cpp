@@ -32,11 +32,10 @@ RooflineWork read_roofline(const Fields& fields) {
   return work;
 }
 
-Kernel read_kernel(const Value& step, const Fields& fields, BlockTraits traits) {
+Kernel read_kernel(const Value& step, const Fields& fields) {
   Kernel kernel{.blocks = fields.required("blocks").integer(1, max_blocks), .shape = read_shape(fields)};
   if (const auto name = fields["name"]) kernel.name = name->text();
-  read_block_traits(fields, traits);
-  traits.give_to(kernel);
+  read_block_keys(fields, kernel);
 
   const bool roofline = fields["flops"] || fields["bytes"];
   const bool measured = fields["duration"] || fields["utilization"];
@@ -63,7 +62,7 @@ Kernel read_kernel(const Value& step, const Fields& fields, BlockTraits traits) 
 /// The place of the latest kernel or copy of each name.
 using Places = std::map<std::string_view, std::size_t>;
 
-Step read_step(const Node& node, const Places& earlier, const BlockTraits& traits) {
+Step read_step(const Node& node, const Places& earlier) {
   const Value value{node, "step"};
   const Fields fields(value, step_keys);
   Step step{.origin = node.origin};
@@ -78,7 +77,7 @@ Step read_step(const Node& node, const Places& earlier, const BlockTraits& trait
     step.action = Copy{Bytes{size->quantity(Dimension::bytes)}, read_direction(fields)};
   } else {
     if (const auto direction = fields["direction"]) direction->fail("this key goes with 'copy'");
-    step.action = read_kernel(value, fields, traits);
+    step.action = read_kernel(value, fields);
   }
   if (const auto repeat = fields["repeat"]) step.repeat = repeat->count();
   if (const auto stream = fields["stream"]; stream && stream->text() != "default") step.stream = stream->text();
@@ -94,13 +93,13 @@ Step read_step(const Node& node, const Places& earlier, const BlockTraits& trait
 
 }  // namespace
 
-void read_block_traits(const Fields& fields, BlockTraits& traits) {
+void read_block_keys(const Fields& fields, Kernel& kernel) {
   if (const auto value = fields["idempotent"]) {
-    const bool is_part = value->text().ends_with('%');
-    traits.idempotent = is_part || value->flag();
-    traits.idempotent_until = is_part ? value->quantity(Dimension::share, Zero::allowed) : 1;
+    const bool is_part = value->text().size() > 1 && std::ranges::any_of(value->text(), is_digit);
+    kernel.idempotent = is_part || value->flag();
+    kernel.idempotent_until = is_part ? value->quantity(Dimension::share, Zero::allowed) : 1;
   }
-  if (const auto value = fields["block_spread"]) traits.block_spread = value->quantity(Dimension::share, Zero::allowed);
+  if (const auto value = fields["block_spread"]) kernel.block_spread = value->quantity(Dimension::share, Zero::allowed);
 }
 
 std::optional<KernelSlice> read_kernel_slice(const Value& value) {
@@ -109,11 +108,11 @@ std::optional<KernelSlice> read_kernel_slice(const Value& value) {
   return value.integer(1, max_blocks);
 }
 
-Workload read_steps(const Value& value, const BlockTraits& traits) {
+Workload read_steps(const Value& value) {
   Workload workload;
   Places places;
   for (const auto& [no_key, node] : value.items()) {
-    workload.push_back(read_step(*node, places, traits));
+    workload.push_back(read_step(*node, places));
     const NodePtr& name = node->find("name");
     if (name && !node->find("host") && !node->find("launch_gap")) places[name->text] = workload.size() - 1;
   }

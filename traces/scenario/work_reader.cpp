@@ -114,6 +114,22 @@ Generated read_generated(const Node& mapping, bool copies) {
   return made;
 }
 
+/// A key at both levels is refused, or setting the one that loses would silently do nothing.
+void apply_block_keys(const Fields& tenant, const Value& kind, Workload& steps) {
+  bool any = false;
+  for (const std::string_view key : block_keys) {
+    const auto value = tenant[key];
+    any |= value.has_value();
+    const auto has_it = [key](const Node::Entry& step) { return step.value->find(key) != nullptr; };
+    if (value && kind.key == "kernels" && std::ranges::any_of(kind.items(), has_it)) {
+      value->fail("one of the tenant's kernels has this key too; give it in one place");
+    }
+  }
+  for (Step& step : steps) {
+    if (auto* kernel = std::get_if<Kernel>(&step.action); any && kernel != nullptr) read_block_keys(tenant, *kernel);
+  }
+}
+
 NodePtr workload_mapping(const Value& value) {
   NodePtr mapping = named_mapping(std::make_shared<const Node>(value.node), "workload");
   if (!mapping->find("name")) {
@@ -130,9 +146,6 @@ Work WorkReader::read(const Value& tenant, const Fields& fields, std::size_t pla
   Work work;
   std::optional<Device> measured_on;
   if (const auto device = fields["measured_on"]) measured_on = read_device(*device);
-
-  BlockTraits traits;
-  read_block_traits(fields, traits);
 
   Workload written;
   StepMaker make_steps = [&written](const Device*, Notes&) { return written; };
@@ -157,7 +170,7 @@ Work WorkReader::read(const Value& tenant, const Fields& fields, std::size_t pla
     if (!measured_on) measured_on = assumed_device(home, origin, notes);
     make_steps = [&kind, place](const Device* device, Notes& into) { return steps_of_job(kind, *device, place, into); };
   } else {
-    written = read_steps(kind, traits);
+    written = read_steps(kind);
     if (!measured_on && std::ranges::any_of(written, is_measured)) measured_on = assumed_device(home, origin, notes);
   }
 
@@ -174,10 +187,7 @@ Work WorkReader::read(const Value& tenant, const Fields& fields, std::size_t pla
   }
   if (measured_on) work.measured_on = std::make_shared<const Device>(*measured_on);
   Workload steps = make_steps(work.measured_on.get(), notes);
-  for (Step& step : steps) {
-    if (auto* kernel = std::get_if<Kernel>(&step.action); kernel != nullptr && kind.key != "kernels")
-      traits.give_to(*kernel);
-  }
+  apply_block_keys(fields, kind, steps);
   work.steps = std::make_shared<const Workload>(std::move(steps));
   return work;
 }
