@@ -19,17 +19,15 @@ Victim::Victim(const KernelCost& kernel, const Device& device, Model model)
       dram_use_(static_cast<double>(kernel.blocks) * kernel.demand.service[Resource::dram] / kernel.time_alone.value),
       flushable_until_(kernel.flushable_until),
       wave_(std::min(kernel.blocks, std::int64_t{kernel.blocks_per_sm} * device.sms)),
-      wave_per_sm_((wave_ + device.sms - 1) / device.sms),
-      block_time_(block_time_alone(kernel.demand, wave_per_sm_, wave_, 1)) {}
+      block_time_(block_time_alone(kernel.demand, (wave_ + device.sms - 1) / device.sms, wave_, 1)) {}
 
-Seconds Victim::transfer_time(const Preemption& preemption, int blocks, int sms) const {
+Seconds Victim::transfer_time(int blocks, int resident, int sms) const {
   // A block that stays competes for DRAM as far as its kernel keeps DRAM busy.
   const int moving = blocks * sms;
   const BlockDemand& demand = transfer_.demand;
   const double time = block_time_alone(demand, blocks, moving + std::max(0, wave_ - moving) * dram_use_, 1);
   // One that stays on the same SM may keep that busy, too.
-  const bool any_stays = preemption.shares_sms() && blocks < wave_per_sm_;
-  return Seconds{any_stays ? std::max(time, demand.latency / (1 - demand.crowding)) : time};
+  return Seconds{blocks < resident ? std::max(time, demand.latency / (1 - demand.crowding)) : time};
 }
 
 Eviction Victim::choose(const Preemption& preemption, double remaining, Seconds transfer_time) const {

@@ -61,8 +61,9 @@ class Victim {
   [[nodiscard]] const BlockDemand& transfer() const { return transfer_.demand; }
   [[nodiscard]] const ResourceVector& transfer_work() const { return transfer_.work; }
 
-  /// One transfer of `blocks` blocks from each of `sms` SMs, while the kernel's other blocks run on.
-  [[nodiscard]] Seconds transfer_time(const Preemption& preemption, int blocks, int sms) const;
+  /// One transfer of `blocks` blocks from each of `sms` SMs, which hold `resident` blocks of any kernel. The rest run
+  /// on.
+  [[nodiscard]] Seconds transfer_time(int blocks, int resident, int sms) const;
 
   /// For a running block with this part of its work left.
   [[nodiscard]] Eviction choose(const Preemption& preemption, double remaining, Seconds transfer_time) const;
@@ -73,7 +74,6 @@ class Victim {
   double dram_use_ = 0;
   double flushable_until_ = 0;
   int wave_ = 0;  ///< Its resident blocks, when alone.
-  int wave_per_sm_ = 0;
   Seconds block_time_;
 };
 

@@ -48,8 +48,8 @@ class SmClasses {
 
  private:
   void add_blocks(SmClass& sm_class, Launch& launch, int blocks) const;
-  void spread(int blocks);
-  void pack(int blocks);
+  void spread(int unplaced);
+  void pack(int unplaced);
   [[nodiscard]] double merging_distance(const Launch& launch) const;
   [[nodiscard]] bool alike(const SmClass& left, const SmClass& right) const;
 

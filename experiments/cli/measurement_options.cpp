@@ -68,7 +68,8 @@ FitPlan plan_of(const Call& call, const Predictor& predictor, const Measurements
   });
   if (fitted.empty()) throw InputError(origin_in("--fit"), "no constant is left to fit");
   return {fitted, measurements.has_public_runs, sample_size(call, runs_to_fit_in_a_task),
-          [&call](const std::string& text) { call.err << printable(text) << std::endl; }};
+          [&call](const std::string& text) { call.err << printable(text) << '\n'
+                                                      << std::flush; }};
 }
 
 std::string output_path(const Call& call, const Measurements& measurements) {

@@ -119,15 +119,18 @@ template <class Visit>
 void Newcomer::for_each_part(const SmClass& sm_class, const VictimSet& victims, int sms, const Visit& visit) const {
   // All of them might be saved, and would then share the way to memory.
   int blocks = 0;
-  for_each_cohort(sm_class, victims, [&blocks](const Cohort&, int /*first*/, int count) { blocks += count; });
+  int resident = 0;
+  for_each_cohort(sm_class, victims, [&](const Cohort& cohort, int /*first*/, int count) {
+    blocks += count;
+    resident += cohort.blocks;
+  });
   for_each_cohort(sm_class, victims, [&](const Cohort& cohort, int first, int count) {
     if (count == 0) return;
     // The state of a block that is being restored is still in memory.
     Eviction eviction;
     if (cohort.phase == Phase::running) {
       const Victim& victim = cohort.launch->displacement->victim(*cohort.launch->view->kernel);
-      eviction =
-          victim.choose(context_.preemption, cohort.remaining, victim.transfer_time(context_.preemption, blocks, sms));
+      eviction = victim.choose(context_.preemption, cohort.remaining, victim.transfer_time(blocks, resident, sms));
     }
     visit(Part{static_cast<std::size_t>(&cohort - sm_class.cohorts.data()), first, count, eviction});
   });

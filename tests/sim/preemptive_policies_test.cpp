@@ -145,11 +145,11 @@ TEST_CASE("dss moves SMs until the shares are level, and no more than a kernel c
     const Result result = run(long_and_short, settings);
     return std::pair(ms(result.tenants[1].finish), result.preemptions.moved.value);
   };
-  CHECK(finish({}).first == exactly(1.5 + 24 / 4));
-  CHECK(finish({"tenants.b.share=75%"}).first == exactly(1.5 + 24 / 6));
-  CHECK(finish({"tenants.b.share=100%", "tenants.a.share=1%"}).first == exactly(1.5 + 24 / 6));
-  CHECK(finish({"policy.preemption=drain"}).first == exactly(2 + 24 / 4));
-  CHECK(finish({"policy.preemption=none"}).first == exactly(100 + 24 / 8));
+  CHECK(finish({}).first == exactly(1.5 + 24.0 / 4));
+  CHECK(finish({"tenants.b.share=75%"}).first == exactly(1.5 + 24.0 / 6));
+  CHECK(finish({"tenants.b.share=100%", "tenants.a.share=1%"}).first == exactly(1.5 + 24.0 / 6));
+  CHECK(finish({"policy.preemption=drain"}).first == exactly(2 + 24.0 / 4));
+  CHECK(finish({"policy.preemption=none"}).first == exactly(100 + 24.0 / 8));
   CHECK(finish({"policy.preemption=switch", "tenants.b.kernels.0.blocks=2"}).second == exactly(2 * 2 * 128 * 1024));
 }
 

@@ -91,6 +91,19 @@ TEST_CASE("With merging off, the engine matches the reference simulator to 1e-6"
   for (const PolicyChoice& policy : every_policy()) check_exact_agreement(policy, 0, policy.words.empty() ? 250 : 100);
 }
 
+TEST_CASE("A thin grid that is piled onto one SM loses the same run of blocks as in the reference",
+          "[reference][exact]") {
+  for (const int seed : {3255, 3606, 3635}) {
+    check_exact_agreement({.name = restless_policy, .words = {{"preemption", "dual-kernel"}}}, seed, 1);
+  }
+}
+
+TEST_CASE("A block that is evicted as it is placed is not its tenant's start", "[reference][exact]") {
+  for (const int seed : {4174, 20804}) {
+    check_exact_agreement({.name = "priority", .words = {{"preemption", "ideal"}}}, seed, 1);
+  }
+}
+
 TEST_CASE("With merging on, 1,000 schedules stay close to the reference simulator", "[reference]") {
   check_merged_agreement(1000, 16);
 }

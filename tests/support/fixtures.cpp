@@ -53,7 +53,7 @@ std::filesystem::path source_path(const std::string& relative) { return std::fil
 
 std::optional<std::filesystem::path> public_data(const std::string& relative) {
   const char* folder = std::getenv("ROOFSHARE_DATA");
-  const std::filesystem::path path = (folder != nullptr ? folder : source_path("../shared/data")) / relative;
+  std::filesystem::path path = (folder != nullptr ? folder : source_path("../shared/data")) / relative;
   if (exists(path)) return path;
   fmt::print("SKIPPED: a test needs {}\n", path.string());
   return std::nullopt;

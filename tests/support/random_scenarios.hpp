@@ -30,7 +30,7 @@ class Random {
 /// Short and small, and legal under `policy`, with a little of everything: all forms of work, streams, copies, host
 /// time, priorities, shares, every kind of arrival, few hardware queues, and round numbers that make events coincide.
 /// Under preemption, tenants also arrive within microseconds of each other, so as to interrupt saves and restores.
-Scenario varied_scenario(std::uint64_t seed, const PolicyChoice& policy);
+Scenario varied_scenario(std::uint64_t seed, const PolicyChoice& choice);
 
 /// Every registered policy. One that can preempt comes once for each technique, and for each allocator.
 std::vector<PolicyChoice> every_policy();

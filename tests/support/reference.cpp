@@ -287,6 +287,8 @@ class Reference : reference::Gpu {
     if (sm.fragmented) result.fragmented += step;
     for (Block& block : sm.blocks) {
       KernelView& view = kernels[block.stream];
+      // A block that is placed and evicted at one instant has not started its tenant.
+      result.tenants[view.tenant].start = std::min(result.tenants[view.tenant].start, now - step);
       block.remaining -= step.value / block.time;
       result.occupancy += step.value * view.kernel->block.warps;
       const bool ends = block.remaining <= block_tolerance;

@@ -39,8 +39,6 @@ void Gpu::add(Sm& sm, const Block& block) {
   kernels[block.stream].started = true;
   --kernels[block.stream].unplaced;
   ++kernels[block.stream].resident;
-  Seconds& start = result.tenants[kernels[block.stream].tenant].start;
-  start = std::min(start, now);
 }
 
 bool dispatch_in_order(Gpu& gpu) {

@@ -89,7 +89,7 @@ class Preempting {
   [[nodiscard]] int room_after(std::size_t sm, const Blocks& victims = {}) const;
   [[nodiscard]] Blocks evictable(std::size_t sm, int of_stream = nobody) const;
   [[nodiscard]] Plan plan(std::size_t sm, int blocks, int gain, int at_once) const;
-  [[nodiscard]] Eviction eviction_of(const Block& block, std::size_t together, int at_once) const;
+  [[nodiscard]] Eviction eviction_of(const Block& block, const Blocks& together, const Sm& sm, int at_once) const;
   void evict(Sm& sm, const Blocks& victims, int at_once);
   void stretch(Sm& sm);
   void take_off(const Block& block, std::optional<double> saved);

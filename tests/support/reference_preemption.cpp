@@ -220,7 +220,7 @@ Preempting::Plan Preempting::plan(std::size_t sm, int blocks, int gain, int at_o
     EvictionCost cost;
     for (const std::size_t i : victims) {
       const Block& block = sms_[sm].blocks[i];
-      cost.add(eviction_of(block, victims.size(), at_once), 1, rank_on(sm, block.stream));
+      cost.add(eviction_of(block, victims, sms_[sm], at_once), 1, rank_on(sm, block.stream));
     }
     return Plan{victims, cost.key(preemption_, gain)};
   };
@@ -252,18 +252,19 @@ Victim Preempting::victim_of(int stream) const {
   return {gpu_.kernel(stream), gpu_.scenario.device, gpu_.scenario.model};
 }
 
-Eviction Preempting::eviction_of(const Block& block, std::size_t together, int at_once) const {
+Eviction Preempting::eviction_of(const Block& block, const Blocks& together, const Sm& sm, int at_once) const {
   if (block.phase == Phase::restoring) return {Exit::set_aside};
   const Victim victim = victim_of(block.stream);
-  return victim.choose(preemption_, block.remaining,
-                       victim.transfer_time(preemption_, static_cast<int>(together), at_once));
+  return victim.choose(
+      preemption_, block.remaining,
+      victim.transfer_time(static_cast<int>(together.size()), static_cast<int>(sm.blocks.size()), at_once));
 }
 
 void Preempting::evict(Sm& sm, const Blocks& victims, int at_once) {
   sm.claimed_by = stream_;
   for (const std::size_t i : victims) {
     Block& block = sm.blocks[i];
-    const Exit exit = eviction_of(block, victims.size(), at_once).exit;
+    const Exit exit = eviction_of(block, victims, sm, at_once).exit;
     const KernelCost& kernel = gpu_.kernel(block.stream);
     if (exit == Exit::drain) {
       block.draining = true;

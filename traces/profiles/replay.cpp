@@ -56,7 +56,7 @@ class Replayer {
   Workload workload() {
     for (std::size_t first = 0, last = 0; first < steps_.size(); first = last) {
       Seconds end = steps_[first].end();
-      while (++last < steps_.size() && steps_[last].start < end - timestamp_error) {
+      for (last = first + 1; last < steps_.size() && steps_[last].start < end - timestamp_error; ++last) {
         end = std::max(end, steps_[last].end());
       }
       if (last - first > 1) undo_contention(first, last, end - steps_[first].start);
