@@ -15,7 +15,7 @@ Seconds Engine::until_kernel_event(Seconds until_timer) {
   for (std::size_t i = 0; i < orders_.partitions.size(); ++i) {
     SmPool& pool = pools_[i].sms;
     if (!pools_[i].switched_in || !pool.busy()) continue;
-    soonest = std::min(soonest, pool.until_event());
+    soonest = std::min(soonest, pool.until_event(until_timer));
     slack = std::min(slack, pool.slack());
   }
   return soonest + slack >= until_timer ? until_timer : soonest;

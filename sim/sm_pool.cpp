@@ -172,9 +172,9 @@ inline void SmPool::set_speeds(SmClass& sm_class) {
   }
 }
 
-Seconds SmPool::until_event() {
+Seconds SmPool::until_event(Seconds horizon) {
   if (undisturbed_.time > Seconds{}) return undisturbed_.time;
-  double soonest = never.value;
+  double soonest = horizon.value;
   for (Launch* launch : queue_) launch->refill_progress = 0;
   for (const SmClass* sm_class : classes_) {
     for (const Cohort& cohort : sm_class->cohorts) {

@@ -35,8 +35,9 @@ class SmPool {
   /// Whether a kernel has run out of blocks to place, or has some again, since the last call.
   bool take_placing_changes();
 
-  /// The time until a cohort ends without being refilled, or a kernel's last block is placed.
-  [[nodiscard]] Seconds until_event();
+  /// The time until a cohort ends without being refilled, or a kernel's last block is placed. It looks no further than
+  /// `horizon`, and may then return that.
+  [[nodiscard]] Seconds until_event(Seconds horizon);
   /// By how much that event may be put off to coincide with another.
   [[nodiscard]] Seconds slack() const;
 

@@ -191,7 +191,10 @@ void time_preemptions() {
            {"toy, whole GPU", "toy", long_blocks, "blocks: 8, threads: 1024, block_time: 100us"},
            {"toy, one block", "toy", long_blocks, "blocks: 1, threads: 1024, block_time: 100us"},
            {"a100, whole GPU", "a100", closed, "blocks: 864, threads: 256, flops: 1e9, bytes: 2e7"},
-           {"a100, ten blocks", "a100", closed, "blocks: 10, threads: 256, flops: 1e7, bytes: 2e5"}}) {
+           {"a100, ten blocks", "a100", closed, "blocks: 10, threads: 256, flops: 1e7, bytes: 2e5"},
+           {"a100, block_time", "a100",
+            "kernels: [{blocks: 8.64e7, threads: 256, block_time: 1.03ms, idempotent: 30%}]",
+            "blocks: 10, threads: 256, block_time: 100us"}}) {
     const Scenario scenario = scenario_of(
         document_of(fmt::format("{{device: {}, tenants: [{{name: low, {}}}, {{name: urgent, priority: 1, start: 250us, "
                                 "arrivals: {{period: 1ms}}, requests: 1e5, kernels: [{{{}}}]}}]}}",
