@@ -239,7 +239,6 @@ void Engine::dispatch(std::size_t partition) {
       tenant.set_cause(stream, Cause::waiting, launch->behind);
     } else {
       tenant.set_cause(stream, Cause::running);
-      tenant.ledger.note_first_block(loop_->now());
     }
   }
 }

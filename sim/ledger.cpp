@@ -63,6 +63,7 @@ void Ledger::charge_to(Cause::Index cause, int behind, Seconds now) {
   request_.by_cause[cause_] += elapsed;
   if (cause_ == Cause::waiting && behind_ != no_tenant) request_.waiting_behind[behind_] += elapsed;
   waiting_since_ = cause == Cause::waiting ? std::min(waiting_since_, now) : never;
+  if (cause == Cause::running) first_block_ = std::min(first_block_, now);
   // Blocks that are evicted at the instant of their placement have started nothing.
   if (cause == Cause::waiting && first_block_ == now) first_block_ = never;
   cause_ = cause;

@@ -29,8 +29,6 @@ class Ledger {
   /// now does. That says something only if it is slow, and so it is timed only if it is slower than the mean.
   void note_end_of_sharing() { sharing_ended_ = true; }
 
-  void note_first_block(Seconds now) { first_block_ = std::min(first_block_, now); }
-
   [[nodiscard]] std::int64_t requests() const { return std::ssize(latencies_) + untimed_; }
   /// Since when the tenant has done nothing but wait for room, or `never`.
   [[nodiscard]] Seconds waiting_since() const { return waiting_since_; }

@@ -137,12 +137,10 @@ std::unique_ptr<Policy> start(const Scenario& scenario, Orders& orders) {
 }
 
 const PolicyRegistration registration{
-    {.name = "dss",
-     .summary = "Dynamic spatial sharing: SMs move by preemption until shares are level",
-     .parameters = preemptive::parameters(),
-     .tenant_keys = {"share", "idempotent", "block_spread"},
-     .start = start,
-     .uses = preemptive::uses}};
+    preemptive::policy({.name = "dss",
+                        .summary = "Dynamic spatial sharing: SMs move by preemption until shares are level",
+                        .tenant_keys = {"share"},
+                        .start = start})};
 
 }  // namespace
 }  // namespace roofshare

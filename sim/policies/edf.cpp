@@ -29,12 +29,8 @@ std::unique_ptr<Policy> start(const Scenario& scenario, Orders& orders) {
   return std::make_unique<EarliestDeadlineFirst>(scenario);
 }
 
-const PolicyRegistration registration{{.name = "edf",
-                                       .summary = "Earliest deadline first, with preemption",
-                                       .parameters = preemptive::parameters(),
-                                       .tenant_keys = {"idempotent", "block_spread"},
-                                       .start = start,
-                                       .uses = preemptive::uses}};
+const PolicyRegistration registration{
+    preemptive::policy({.name = "edf", .summary = "Earliest deadline first, with preemption", .start = start})};
 
 }  // namespace
 }  // namespace roofshare

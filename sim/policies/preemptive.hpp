@@ -2,7 +2,7 @@
 
 #include "sim/policy.hpp"
 
-// The parameters of every policy that can preempt.
+// What every policy that can preempt has in common.
 namespace roofshare::preemptive {
 
 /// The one that Chimera's authors report on.
@@ -36,6 +36,14 @@ inline bool uses(const Scenario& scenario, std::string_view key) {
   if (key == "idempotent") return may_flush;
   if (key == "block_spread") return may_flush || chosen.technique == Technique::drain;
   return true;
+}
+
+/// Adds the parameters and the tenant keys of preemption to a policy's own.
+inline PolicyInfo policy(PolicyInfo info) {
+  for (const Parameter& parameter : parameters()) info.parameters.push_back(parameter);
+  for (const std::string_view key : {"idempotent", "block_spread"}) info.tenant_keys.push_back(key);
+  info.uses = uses;
+  return info;
 }
 
 }  // namespace roofshare::preemptive

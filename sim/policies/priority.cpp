@@ -11,12 +11,8 @@ std::unique_ptr<Policy> start(const Scenario& scenario, Orders& orders) {
   return nullptr;
 }
 
-const PolicyRegistration registration{{.name = "priority",
-                                       .summary = "Fixed priorities, with preemption",
-                                       .parameters = preemptive::parameters(),
-                                       .tenant_keys = {"priority", "idempotent", "block_spread"},
-                                       .start = start,
-                                       .uses = preemptive::uses}};
+const PolicyRegistration registration{preemptive::policy(
+    {.name = "priority", .summary = "Fixed priorities, with preemption", .tenant_keys = {"priority"}, .start = start})};
 
 }  // namespace
 }  // namespace roofshare

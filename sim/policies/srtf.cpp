@@ -29,12 +29,8 @@ std::unique_ptr<Policy> start(const Scenario& scenario, Orders& orders) {
   return std::make_unique<ShortestRemainingTimeFirst>();
 }
 
-const PolicyRegistration registration{{.name = "srtf",
-                                       .summary = "The request with the least work left goes first, with preemption",
-                                       .parameters = preemptive::parameters(),
-                                       .tenant_keys = {"idempotent", "block_spread"},
-                                       .start = start,
-                                       .uses = preemptive::uses}};
+const PolicyRegistration registration{preemptive::policy(
+    {.name = "srtf", .summary = "The request with the least work left goes first, with preemption", .start = start})};
 
 }  // namespace
 }  // namespace roofshare

@@ -125,8 +125,9 @@ void apply_block_keys(const Fields& tenant, const Value& kind, Workload& steps) 
       value->fail("one of the tenant's kernels has this key too; give it in one place");
     }
   }
+  if (!any) return;
   for (Step& step : steps) {
-    if (auto* kernel = std::get_if<Kernel>(&step.action); any && kernel != nullptr) read_block_keys(tenant, *kernel);
+    if (auto* kernel = std::get_if<Kernel>(&step.action)) read_block_keys(tenant, *kernel);
   }
 }
 
