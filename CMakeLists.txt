@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
-project(roofshare VERSION 0.5.0 DESCRIPTION "A discrete-event analytical simulator of GPU multitasking" LANGUAGES CXX)
+project(roofshare VERSION 0.6.0 DESCRIPTION "A discrete-event analytical simulator of GPU multitasking" LANGUAGES CXX)
 
 option(ROOFSHARE_TESTS "Offer the tests and the benchmark, as the targets 'checks' and 'benchmark'" ${PROJECT_IS_TOP_LEVEL})
 option(ROOFSHARE_PROBES "Build roofshare-probe where nvcc is found" ${PROJECT_IS_TOP_LEVEL})
+option(ROOFSHARE_OPENCL "Build what 'tune --opencl' needs where OpenCL is found" ON)
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -27,7 +28,8 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-mis
 
 # Shared, so that each policy's file registers itself without being named anywhere.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS models/*.cpp sim/*.cpp traces/*.cpp)
-file(GLOB experiment_sources CONFIGURE_DEPENDS experiments/*.cpp experiments/accuracy/*.cpp experiments/papers/*.cpp)
+file(GLOB experiment_sources CONFIGURE_DEPENDS experiments/*.cpp experiments/accuracy/*.cpp experiments/papers/*.cpp
+                                               experiments/tuning/*.cpp)
 include(cmake/programs.cmake)
 add_library(roofshare SHARED ${library_sources} ${experiment_sources} ${programs_source})
 add_library(roofshare::roofshare ALIAS roofshare)
@@ -38,7 +40,7 @@ target_include_directories(roofshare PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_D
                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/roofshare>)
 target_link_libraries(roofshare PUBLIC Eigen3::Eigen nlohmann_json::nlohmann_json
                                 PRIVATE PkgConfig::SimGrid PkgConfig::YamlCpp Boost::headers fmt::fmt ${CSV_LIBRARY}
-                                        SQLite::SQLite3 ZLIB::ZLIB)
+                                        SQLite::SQLite3 ZLIB::ZLIB ${CMAKE_DL_LIBS})
 set(ROOFSHARE_CHART_JS /usr/share/javascript/chart.js/chart.min.js CACHE FILEPATH "Chart.js 3, read when a report is made")
 set_source_files_properties(traces/results/chart_page.cpp PROPERTIES COMPILE_DEFINITIONS ROOFSHARE_CHART_JS="${ROOFSHARE_CHART_JS}")
 target_include_directories(roofshare SYSTEM PRIVATE ${RAPIDJSON_DIR})
@@ -56,6 +58,10 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 set_target_properties(roofshare_command PROPERTIES OUTPUT_NAME roofshare INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 
 include(cmake/install.cmake)
+
+if(ROOFSHARE_OPENCL)
+  add_subdirectory(experiments/tuning/opencl)
+endif()
 
 if(ROOFSHARE_PROBES)
   add_subdirectory(experiments/probes)

@@ -76,7 +76,7 @@ void mark_close_calls(Comparison& comparison, const Node& tenants) {
   }
 }
 
-void rank(Comparison& comparison) {
+void sort_by_score(Comparison& comparison) {
   const double sign = more_is_better(comparison.ranked_by) ? -1 : 1;
   for (Comparison::Entry& entry : comparison.ranked) entry.score = score(entry, comparison.ranked_by);
   std::ranges::stable_sort(comparison.ranked, {}, [&](const Comparison::Entry& entry) {
@@ -96,6 +96,20 @@ std::vector<std::string> policies_to_compare(const Scenario& scenario, bool all)
   // Sharing has to beat not sharing, and not merely equal it.
   std::stable_partition(names.begin(), names.end(), [](std::string_view name) { return name == "serial"; });
   return names;
+}
+
+void rank(Comparison& comparison, const ScenarioDocument& document, const std::string& rank_by) {
+  const Comparison::Entry& any = comparison.ranked.front();
+  const bool open = std::ranges::any_of(any.scenario.tenants, is_open);
+  comparison.ranked_by = !rank_by.empty() ? rank_by
+                                          : std::string(any.scenario.table ? "simtbs.antt_queued"
+                                                        : open             ? worst_tail
+                                                                           : "stp");
+  comparison.targets_first = rank_by.empty() && std::ranges::any_of(any.result.tenants, [](const TenantResult& tenant) {
+                               return tenant.target_met.has_value();
+                             });
+  sort_by_score(comparison);
+  if (const NodePtr& tenants = document.root->find("tenants")) mark_close_calls(comparison, *tenants);
 }
 
 Comparison compare(const ScenarioDocument& document, ScenarioReader& reader, const std::vector<std::string>& policies,
@@ -122,17 +136,7 @@ Comparison compare(const ScenarioDocument& document, ScenarioReader& reader, con
   }
   if (comparison.ranked.empty()) throw InputError(first_error.value_or(InputError(origin, "no policy is named")));
 
-  const Comparison::Entry& any = comparison.ranked.front();
-  const bool open = std::ranges::any_of(any.scenario.tenants, is_open);
-  comparison.ranked_by = !rank_by.empty() ? rank_by
-                                          : std::string(any.scenario.table ? "simtbs.antt_queued"
-                                                        : open             ? worst_tail
-                                                                           : "stp");
-  comparison.targets_first = rank_by.empty() && std::ranges::any_of(any.result.tenants, [](const TenantResult& tenant) {
-                               return tenant.target_met.has_value();
-                             });
-  rank(comparison);
-  if (const NodePtr& tenants = document.root->find("tenants")) mark_close_calls(comparison, *tenants);
+  rank(comparison, document, rank_by);
   return comparison;
 }
 

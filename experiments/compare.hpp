@@ -33,6 +33,9 @@ struct Comparison {
 /// The ways of sharing between processes, beside `serial`; or, with `all`, every policy.
 std::vector<std::string> policies_to_compare(const Scenario& scenario, bool all);
 
+/// Scores and sorts the entries, of which there must be some, and marks the close calls.
+void rank(Comparison& comparison, const ScenarioDocument& document, const std::string& rank_by);
+
 /// Runs the document under each policy. A policy that cannot share the device in this way is skipped. `rank_by` is a
 /// figure's path, or empty for the usual order. Throws an InputError if no policy can run.
 Comparison compare(const ScenarioDocument& document, ScenarioReader& reader, const std::vector<std::string>& policies,

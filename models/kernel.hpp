@@ -29,12 +29,18 @@ struct RooflineWork {
 
 enum class KernelFamily : std::uint8_t { matrix_vector, tensor_core, matrix, matrix_fp64, streaming, other };
 
+struct Grid {
+  std::int64_t blocks = 0;
+  BlockShape shape;
+};
+
 /// As measured alone on a whole device.
 struct MeasuredWork {
   Seconds duration{};
   std::optional<ResourceVector> utilization;  ///< Parts of each peak. Estimated if absent.
   bool partly_estimated = false;              ///< Counters do not bear out all of `utilization`.
   std::optional<KernelFamily> family{};       ///< For estimates. Read from the name if absent.
+  std::optional<Grid> grid{};                 ///< The one that was measured, if the same work has been regrouped since.
 };
 
 /// Each block holds its place for a fixed time, and contends for nothing.
@@ -52,6 +58,16 @@ struct Kernel {
   double idempotent_until = 1;  ///< up to this part of its work.
   double block_spread = 0;  ///< The standard deviation of its blocks' lengths, over their mean. Only a drain sees it.
 };
+
+/// The same threads and the same work, in blocks of another shape.
+inline Kernel regrouped(Kernel kernel, const BlockShape& shape) {
+  if (auto* measured = std::get_if<MeasuredWork>(&kernel.work); measured != nullptr && !measured->grid) {
+    measured->grid = Grid{kernel.blocks, kernel.shape};
+  }
+  kernel.blocks = (kernel.blocks * kernel.shape.threads + shape.threads - 1) / shape.threads;
+  kernel.shape = shape;
+  return kernel;
+}
 
 inline bool has_estimated_demand(const Kernel& kernel) {
   const auto* measured = std::get_if<MeasuredWork>(&kernel.work);

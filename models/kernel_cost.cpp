@@ -208,11 +208,17 @@ KernelCost cost_of(const Kernel& kernel, const Device& device, const Device& mea
     cost.overhead = target.constants().kernel_overhead;
   } else {
     const auto& measured = std::get<MeasuredWork>(kernel.work);
-    const Target source(kernel, measured_on, model);
+    const auto regrouped_from =
+        measured.grid ? std::optional(Kernel{kernel.name, measured.grid->blocks, measured.grid->shape, measured})
+                      : std::nullopt;
+    const Kernel& original = regrouped_from ? *regrouped_from : kernel;
+    const Target source(original, measured_on, model);
     cost.overhead = overhead_within(measured.duration, source.constants());
     const DemandEstimate known = measured.utilization ? DemandEstimate{.utilization = *measured.utilization}
-                                                      : estimate_demand(kernel, measured_on);
+                                                      : estimate_demand(original, measured_on);
     work = source.fit_to(measured, known.utilization, measured.duration - cost.overhead);
+    // Each thread does as much as before, so the latency stays.
+    if (regrouped_from) work.amount *= static_cast<double>(original.blocks) / static_cast<double>(kernel.blocks);
     fall_back_from_tensor_cores(work.amount, device);
     if (known.lives_in_l2 && model == Model::calibrated) {
       const Bytes traffic{work.amount[Resource::l2] * static_cast<double>(kernel.blocks)};

@@ -13,6 +13,11 @@ cd "$prefix"
 example=share/roofshare/examples/neighbours.yaml
 bin/roofshare run "$example" | grep -F 'stp 1.50'
 
+if [[ -x $1/roofshare-opencl ]]; then
+  POCL_CACHE_DIR=$prefix/pocl bin/roofshare tune --opencl share/roofshare/examples/opencl/stencil.cl --kernel stencil \
+    --global 64x64 --arg float:64x64 --arg float:64x64 --arg int=64 --arg int=64 --trials 1 | grep -F 'It tried 1 of'
+fi
+
 cmake -S "$tests/consumer" -B consumer -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
 cmake --build consumer >/dev/null
 consumer/consumer "$example"

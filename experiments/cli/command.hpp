@@ -47,7 +47,7 @@ struct Command {
 };
 
 extern const Command run_command, compare_command, sweep_command, occupancy_command, inspect_command, import_command,
-    validate_command, calibrate_command, reproduce_command, list_command;
+    tune_command, validate_command, calibrate_command, reproduce_command, list_command;
 
 inline options::typed_value<std::string>* one(const char* name) {
   return options::value<std::string>()->value_name(name);

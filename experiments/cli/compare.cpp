@@ -4,6 +4,7 @@
 
 #include "experiments/axis.hpp"
 #include "experiments/cli/command.hpp"
+#include "experiments/cli/comparison_columns.hpp"
 #include "traces/results/explain.hpp"
 #include "traces/results/summary.hpp"
 #include "traces/results/text_table.hpp"
@@ -66,43 +67,19 @@ std::string fewer_misses(const Comparison& comparison) {
 
 std::string as_table(const Comparison& comparison) {
   const Comparison::Entry& best = comparison.ranked.front();
-  const bool open = std::ranges::any_of(best.scenario.tenants, is_open);
-  const Statistic::Index statistic = open ? Statistic::p99 : Statistic::mean;
-  std::vector<std::string> titles{"",
-                                  "<policy",
-                                  "targets met",
-                                  "deadlines missed",
-                                  comparison.ranked_by,
-                                  best.result.simtbs ? "simtbs.antt" : "antt",
-                                  "fairness"};
-  for (const Tenant& tenant : best.scenario.tenants) {
-    titles.push_back(fmt::format("{} {}", tenant.name, latency_statistics.at(statistic)));
-  }
+  std::vector<std::string> titles{"", "<policy"};
+  std::ranges::move(comparison_titles(comparison), std::back_inserter(titles));
   titles.emplace_back("<SMs");
 
   TextTable table(titles);
   Notes notes;
-  for (int rank = 0; const auto& [label, scenario, result, score, error, close] : comparison.ranked) {
-    const auto targets = [&result = result](bool met) {
-      return std::ranges::count(result.tenants, std::optional(met), &TenantResult::target_met);
-    };
-    std::vector<std::string> row{fmt::to_string(++rank),
-                                 with_technique(label, result),
-                                 targets(true) + targets(false) > 0
-                                     ? fmt::format("{} of {}", targets(true), targets(true) + targets(false))
-                                     : "",
-                                 result.deadline_misses ? fmt::to_string(*result.deadline_misses) : "",
-                                 std::isfinite(score) ? fmt::format("{:#.4g}", score) : "-",
-                                 format_ratio(result.simtbs ? result.simtbs->antt : result.antt),
-                                 format_ratio(result.fairness)};
-    std::vector<int> sms;
-    for (const TenantResult& tenant : result.tenants) {
-      row.push_back(tenant.starved
-                        ? "starves"
-                        : (tenant.overloaded ? "growing: " : "") + format_time(tenant.latency.at(statistic)));
-      sms.push_back(tenant.sms_granted);
-    }
-    const bool whole = std::ranges::count(sms, scenario.device.sms) == std::ssize(sms);
+  for (int rank = 0; const Comparison::Entry& entry : comparison.ranked) {
+    const Result& result = entry.result;
+    std::vector<std::string> row{fmt::to_string(++rank), with_technique(entry.label, result)};
+    std::ranges::move(comparison_cells(entry), std::back_inserter(row));
+    std::vector<int> sms(result.tenants.size());
+    std::ranges::transform(result.tenants, sms.begin(), &TenantResult::sms_granted);
+    const bool whole = std::ranges::count(sms, entry.scenario.device.sms) == std::ssize(sms);
     row.push_back(whole ? "all" : fmt::to_string(fmt::join(sms, "+")));
     table.add(row);
     for (const std::string& caveat : caveats(result)) notes.add(caveat);

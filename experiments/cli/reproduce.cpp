@@ -1,5 +1,8 @@
+#include <fmt/format.h>
+
 #include "experiments/cli/command.hpp"
-#include "experiments/papers/paper.hpp"
+#include "experiments/papers/work_group.hpp"
+
 #include "traces/text/fields.hpp"
 #include "traces/text/files.hpp"
 
@@ -17,11 +20,27 @@ void declare(options::options_description& description) {
   declare_workers(description);
 }
 
-std::span<const Paper* const> chosen_papers(const Call& call) {
-  if (call.operands.empty()) return papers;
-  std::array<std::string_view, papers.size()> names;
+/// It takes a file of measurements, where the others take a scenario.
+constexpr std::string_view work_group = "work-group";
+
+std::vector<std::string_view> chosen_papers(const Call& call) {
+  std::vector<std::string_view> names(papers.size());
   std::ranges::transform(papers, names.begin(), &Paper::name);
-  return std::span(papers).subspan(Value{*scalar_node(call.operands.front(), {}), "paper"}.choice(names), 1);
+  if (call.operands.empty()) return names;
+  names.push_back(work_group);
+  const std::string_view name = names[Value{*scalar_node(call.operands.front(), {}), "paper"}.choice(names)];
+  if (name != work_group && call.operands.size() > 1) throw InputError(fmt::format("{} takes no file", name));
+  if (name == work_group && (call.operands.size() < 2 || call.has("device") || call.has("set"))) {
+    throw InputError("usage: roofshare reproduce work-group SWEEPS.csv, with no --device or --set");
+  }
+  return {name};
+}
+
+Reproduction reproduce(std::string_view name, const Call& call) {
+  if (name == work_group) return reproduce_work_group(call.operands.back());
+  const Paper& paper = **std::ranges::find(papers, name, &Paper::name);
+  const NodePtr root = parse_value(paper.scenario, origin_in(std::string(name)));
+  return paper.reproduce(with_scenario_options({root, root, {}}, call), workers(call));
 }
 
 void run(const Call& call) {
@@ -34,11 +53,10 @@ void run(const Call& call) {
   Json json{{"papers", Json::array()}};
   std::string text;
   std::vector<ChartSection> sections;
-  for (const Paper* paper : chosen) {
-    const NodePtr root = parse_value(paper->scenario, origin_in(std::string(paper->name)));
-    const Reproduction made = paper->reproduce(with_scenario_options({root, root, {}}, call), workers(call));
+  for (const std::string_view name : chosen) {
+    const Reproduction made = reproduce(name, call);
     call.note(made.notes);
-    json["papers"].emplace_back(Json{{"name", paper->name}}).update(made.json);
+    json["papers"].emplace_back(Json{{"name", name}}).update(made.json);
     text += (text.empty() ? "" : "\n\n") + made.text;
     sections.push_back(made.charts);
   }
@@ -53,7 +71,7 @@ void run(const Call& call) {
 
 const Command reproduce_command{"reproduce",
                                 "Run a published system's experiment, beside the paper's claims",
-                                "[PAPER] [OPTIONS]",
+                                "[PAPER | work-group SWEEPS.csv] [OPTIONS]",
                                 R"(Without a PAPER, it runs all of these:
 
   fine-grained  Cho and Bahn's fua, and other ways to share an SM
@@ -64,12 +82,14 @@ const Command reproduce_command{"reproduce",
 
 But for dual-kernel, they run mixes of the bundled programs, and the tenant 'program' is the pattern for each.
 
+work-group runs only when it is named. It replays the tuner on a file of measured sweeps of block shape.
+
   roofshare reproduce --report papers.html
   roofshare reproduce roofline --set device.dram_bandwidth=200GB/s --set policy.epoch=20us
   roofshare reproduce dual-kernel --set tenants.program.block_spread=30% --set tenants.urgent.kernels.0.blocks=60
 )",
                                 0,
-                                1,
+                                2,
                                 declare,
                                 run};
 

@@ -8,18 +8,11 @@
 namespace roofshare {
 namespace {
 
-/// From "time (ms)" or "time_ms".
-std::string unit_in_title(const Column& column) {
-  const std::string suffix = column.title.substr(column.title.find_last_of("_ ") + 1);
-  return column.unit.empty() && scale_of(suffix, Dimension::time) ? suffix : column.unit;
-}
-
 bool holds_arrivals(const Column& column) {
   constexpr std::array names =
       std::to_array<std::string_view>({"arrival", "arrivals", "arrivaltime", "offset", "start", "starttime", "t",
                                        "arrivedat", "datetime", "time", "times", "timestamp", ""});
-  const std::string unit = column.unit.empty() ? lower(unit_in_title(column)) : "";
-  const auto is_named = [&](std::string_view name) { return column.name == std::string(name) + unit; };
+  const auto is_named = [&](std::string_view name) { return names_time(column, name); };
   return !column.name.empty() && std::ranges::any_of(names, is_named);
 }
 
@@ -76,8 +69,7 @@ std::vector<Seconds> read_arrival_log(const std::filesystem::path& path, const O
   }
   const Column first_column{.title = "time"};
   const Column& column = table.columns().empty() ? first_column : *std::ranges::find_if(table.columns(), wanted);
-  const std::optional<Scale> unit =
-      scale_of(layout.unit.empty() ? unit_in_title(column) : layout.unit, Dimension::time);
+  const std::optional<Scale> unit = scale_of(layout.unit.empty() ? time_unit_of(column) : layout.unit, Dimension::time);
 
   std::vector<long double> times;
   CalendarTimes calendar;

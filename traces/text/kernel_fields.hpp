@@ -6,15 +6,18 @@
 // What scenarios and workload files say of a kernel or a copy in the same words.
 namespace roofshare {
 
+/// Whole bytes, of something as small as a block's shared memory.
+inline int read_small_size(const Value& size) {
+  const double bytes = std::ceil(size.quantity(Dimension::bytes, Zero::allowed));
+  if (bytes > 1e9) size.out_of_range("at most 1GB");
+  return static_cast<int>(bytes);
+}
+
 /// The keys `threads`, `registers` and `shared_memory`.
 inline BlockShape read_shape(const Fields& fields) {
   BlockShape shape{fields.required("threads").count()};
   if (const auto registers = fields["registers"]) shape.registers = registers->count(0);
-  if (const auto size = fields["shared_memory"]) {
-    const double bytes = std::ceil(size->quantity(Dimension::bytes, Zero::allowed));
-    if (bytes > 1e9) size->out_of_range("at most 1GB");
-    shape.shared_memory = static_cast<int>(bytes);
-  }
+  if (const auto size = fields["shared_memory"]) shape.shared_memory = read_small_size(*size);
   return shape;
 }
 

@@ -39,6 +39,15 @@ std::string column_name(std::string_view title) {
   return name;
 }
 
+std::string time_unit_of(const Column& column) {
+  const std::string suffix = column.title.substr(column.title.find_last_of("_ ") + 1);
+  return column.unit.empty() && scale_of(suffix, Dimension::time) ? suffix : column.unit;
+}
+
+bool names_time(const Column& column, std::string_view name) {
+  return column.name == std::string(name) + (column.unit.empty() ? lower(time_unit_of(column)) : "");
+}
+
 Table::Table(Input& input, const std::function<bool(const Table&)>& is_header)
     : input_(input), parser_(std::make_unique<csv_parser>()) {
   input_.remember();

@@ -41,6 +41,11 @@ struct Column {
   mutable CellQuantity last_quantity;
 };
 
+/// From "time (ms)" or "time_ms".
+std::string time_unit_of(const Column& column);
+/// Whether the column has that name, with or without such a unit.
+bool names_time(const Column& column, std::string_view name);
+
 /// A CSV file, read a row at a time. Cells may be separated by commas, semicolons, tabs or bars. Lines above the
 /// header, empty rows, `# ` comments, profilers' `==` lines and repeats of the header are passed over.
 ///

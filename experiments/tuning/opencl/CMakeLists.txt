@@ -1,0 +1,16 @@
+find_package(OpenCL QUIET)
+find_path(OPENCL_BINDINGS_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS})
+if(NOT OpenCL_FOUND OR NOT OPENCL_BINDINGS_DIR)
+  message(STATUS "OpenCL or its C++ bindings are missing, so 'tune --opencl' is left out")
+  return()
+endif()
+
+add_executable(roofshare-opencl main.cpp)
+target_compile_features(roofshare-opencl PRIVATE cxx_std_20)
+target_include_directories(roofshare-opencl PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(roofshare-opencl SYSTEM PRIVATE ${OPENCL_BINDINGS_DIR})
+target_link_libraries(roofshare-opencl PRIVATE OpenCL::OpenCL nlohmann_json::nlohmann_json fmt::fmt)
+# The library looks for it beside itself.
+set_target_properties(roofshare-opencl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS roofshare-opencl DESTINATION ${CMAKE_INSTALL_LIBDIR})
+add_dependencies(roofshare_cli roofshare-opencl)
