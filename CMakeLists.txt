@@ -41,6 +41,9 @@ target_include_directories(roofshare PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_D
 target_link_libraries(roofshare PUBLIC Eigen3::Eigen nlohmann_json::nlohmann_json
                                 PRIVATE PkgConfig::SimGrid PkgConfig::YamlCpp Boost::headers fmt::fmt ${CSV_LIBRARY}
                                         SQLite::SQLite3 ZLIB::ZLIB ${CMAKE_DL_LIBS})
+# These are most of what each file would compile.
+set(common_headers <Eigen/Core> <algorithm> <filesystem> <fmt/format.h> <functional> <map> <memory> <nlohmann/json.hpp>)
+target_precompile_headers(roofshare PRIVATE ${common_headers})
 set(ROOFSHARE_CHART_JS /usr/share/javascript/chart.js/chart.min.js CACHE FILEPATH "Chart.js 3, read when a report is made")
 set_source_files_properties(traces/results/chart_page.cpp PROPERTIES COMPILE_DEFINITIONS ROOFSHARE_CHART_JS="${ROOFSHARE_CHART_JS}")
 target_include_directories(roofshare SYSTEM PRIVATE ${RAPIDJSON_DIR})
@@ -49,6 +52,7 @@ set_target_properties(roofshare PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 
 file(GLOB cli_sources CONFIGURE_DEPENDS experiments/cli/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(roofshare_cli STATIC ${cli_sources})
+target_precompile_headers(roofshare_cli PRIVATE ${common_headers} <boost/program_options/variables_map.hpp>)
 target_compile_definitions(roofshare_cli PRIVATE ROOFSHARE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(roofshare_cli PUBLIC roofshare fmt::fmt PRIVATE Boost::program_options)
 

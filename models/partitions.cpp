@@ -17,16 +17,17 @@ constexpr double share_tolerance = 1e-9;
 /// Above any layout's squared distance from the wishes, in compute slices.
 constexpr double error_of_too_little_memory = 1000;
 
-bool can_place(std::span<const int> profiles, unsigned taken) {
+bool place(std::span<const int> profiles, std::span<int> starts, unsigned taken) {
   if (profiles.empty()) return true;
   const MigProfile& profile = mig_profiles.at(profiles.front());
   return std::ranges::any_of(profile.starts, [&](char start) {
-    const unsigned slices = ((1U << profile.memory_slices) - 1) << (start - '0');
-    return (slices & taken) == 0 && can_place(profiles.subspan(1), taken | slices);
+    const unsigned slices = ((1U << profile.memory_slices) - 1) << (starts.front() = start - '0');
+    return (slices & taken) == 0 && place(profiles.subspan(1), starts.subspan(1), taken | slices);
   });
 }
 
-/// Every set of instances that has a placement, each with its largest first, and smaller sets of a size first.
+}  // namespace
+
 const std::vector<std::vector<int>>& mig_layouts() {
   static const std::vector<std::vector<int>> all = [] {
     std::vector<std::vector<int>> found{{}};
@@ -42,8 +43,6 @@ const std::vector<std::vector<int>>& mig_layouts() {
   }();
   return all;
 }
-
-}  // namespace
 
 int mps_sms(const Device& device, double share) {
   if (share >= 1) return device.sms;
@@ -91,7 +90,10 @@ std::vector<int> split_sms(int sms, int minimum, int step, std::span<const Claim
   return granted;
 }
 
-bool mig_layout_exists(std::span<const int> profiles) { return can_place(profiles, 0); }
+std::optional<std::vector<int>> mig_placement(std::span<const int> profiles) {
+  std::vector<int> starts(profiles.size());
+  return place(profiles, starts, 0) ? std::optional(starts) : std::nullopt;
+}
 
 std::vector<int> choose_mig_profiles(std::span<const Claim> claims) {
   if (claims.size() > mig_compute_slices) {

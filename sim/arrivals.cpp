@@ -93,7 +93,7 @@ std::vector<ArrivalStream> arrival_streams(const Scenario& scenario) {
 void check_run_length(const Scenario& scenario, std::span<const ArrivalStream> arrivals,
                       std::span<const Seconds> solo) {
   double requests = 0;
-  Seconds run_end;
+  Seconds run_end = scenario.warmup;
   for (std::size_t i = 0; i < solo.size(); ++i) {
     const Tenant& tenant = scenario.tenants[i];
     double count = static_cast<double>(is_closed(tenant) ? closed_quota(tenant) : tenant.requests.value_or(1));

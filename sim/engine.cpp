@@ -108,7 +108,7 @@ bool Engine::run_is_over() {
   std::int64_t requests = 0;
   bool owed = false;
   for (std::size_t tenant = 0; tenant < tenants_.size(); ++tenant) {
-    requests += tenants_[tenant].ledger.requests();
+    requests += tenants_[tenant].ledger.served();
     owed = owed || owes_requests(tenant);
   }
   if (requests > max_requests) {

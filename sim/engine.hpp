@@ -37,6 +37,8 @@ struct RunOptions {
   /// Whether cohorts merge; by default, under the `calibrated` model only.
   std::optional<bool> merge{};
   Observer* observer = nullptr;
+  /// If set, it is given each tenant's latencies in order, less the time spent behind its own earlier requests.
+  std::vector<std::vector<Seconds>>* service_times = nullptr;
 };
 
 /// Runs one schedule: connects the tenants, the policy, the copy engines and the SM pools to the event loop. It keeps

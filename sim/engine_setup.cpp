@@ -25,12 +25,14 @@ void Engine::run(const Scenario& scenario, std::span<Prepared* const> prepared, 
   for (const Prepared* each : prepared) solo_times_.push_back(each->solo);
   check_run_length(scenario, arrivals, solo_times_);
 
+  if (options.service_times != nullptr) options.service_times->assign(tenants_.size(), {});
   const std::size_t policy_timer = streams_.size() + tenants_.size();
   EventLoop loop(*this, policy_timer + 1, streams_.size());
   loop_ = &loop;
   for (std::size_t i = 0; i < tenants_.size(); ++i) {
     const auto streams = std::span(streams_).subspan(orders_.first_stream(i), stream_counts_[i]);
-    tenants_[i].ledger.reset(scenario.tenants[i], tenants_.size(), prepared[i]->solo);
+    tenants_[i].ledger.reset(scenario, i, prepared[i]->solo,
+                             options.service_times == nullptr ? nullptr : &(*options.service_times)[i]);
     tenants_[i].start(prepared[i]->program, arrivals[i],
                       {&loop, &agenda_, &tenant_views_[i], streams, streams_.size() + i});
   }
@@ -141,6 +143,10 @@ void Engine::report(Result& result) {
     tenant.sms_granted = most_granted_sms_[orders_.first_stream(i)];
     tenant.memory_granted = orders_.partitions[orders_.tenants[i].partition].memory_share;
     tenant.starved = owes_requests(i);
+    if (tenant.requests == 0 && !tenant.starved && scenario_->warmup > Seconds{}) {
+      throw InputError(scenario_->tenants[i].origin,
+                       fmt::format("tenant '{}' makes no request after the warmup", tenant.name));
+    }
     tenant.estimated_demands = prepared_[i]->program.has_estimates;
     // What a starved tenant finished early on says nothing of how it fares.
     if (tenant.starved) tenant.slowdown = never.value;

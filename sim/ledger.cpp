@@ -60,14 +60,17 @@ void sum_up_slowdowns(Result& result) {
   result.fairness = least / greatest;
 }
 
-void Ledger::reset(const Tenant& tenant, std::size_t tenants, Seconds solo) {
-  tenant_ = &tenant;
-  deadline_ = deadline_of(tenant);
+void Ledger::reset(const Scenario& scenario, std::size_t tenant, Seconds solo, std::vector<Seconds>* service_times) {
+  const std::size_t tenants = scenario.tenants.size();
+  tenant_ = &scenario.tenants[tenant];
+  service_times_ = service_times;
+  warmup_ = scenario.warmup;
+  deadline_ = deadline_of(*tenant_);
   solo_ = solo;
   clear(request_, tenants);
   clear(total_, tenants);
   latencies_.clear();
-  misses_ = untimed_ = 0;
+  misses_ = untimed_ = warming_ = 0;
   sharing_ended_ = false;
   lateness_sum_ = max_lateness_ = overhead_end_ = latency_sum_ = last_end_ = last_arrival_ = last_latency_alone_ =
       latency_sum_alone_ = {};
@@ -117,9 +120,11 @@ void Ledger::explain(const Launch& launch, Seconds alone, Seconds charged) {
   request_.by_cause[Cause::running] -= scale * (contention + waiting + preempted);
 }
 
+bool Ledger::is_warming() const { return !reached(arrival_, warmup_); }
+
 void Ledger::check_deadline(Seconds now) {
   const Seconds latency = now - arrival_;
-  if (within(latency, deadline_, now)) return;
+  if (within(latency, deadline_, now) || is_warming()) return;
   ++misses_;
   lateness_sum_ += latency - deadline_;
   max_lateness_ = std::max(max_lateness_, latency - deadline_);
@@ -134,17 +139,22 @@ void Ledger::close(Seconds now) {
     ++untimed_;
     return;
   }
-  add(total_, request_, 1);
-  clear(request_, total_.waiting_behind.size());
-  latencies_.push_back(latency);
-  latency_sum_ += latency;
-
   // Alone, every request takes the same time, so the queue follows Lindley's recursion and needs no second run.
   const Seconds backlog = is_closed(*tenant_) ? Seconds{} : last_latency_alone_ - (arrival_ - last_arrival_);
   last_latency_alone_ = solo_ + std::max(Seconds{}, backlog);
-  latency_sum_alone_ += last_latency_alone_;
-  first_arrival_ = std::min(first_arrival_, arrival_);
   last_arrival_ = arrival_;
+
+  if (is_warming()) {
+    ++warming_;
+  } else {
+    if (service_times_ != nullptr) service_times_->push_back(latency - request_.by_cause[Cause::queued]);
+    add(total_, request_, 1);
+    latencies_.push_back(latency);
+    latency_sum_ += latency;
+    latency_sum_alone_ += last_latency_alone_;
+    first_arrival_ = std::min(first_arrival_, arrival_);
+  }
+  clear(request_, total_.waiting_behind.size());
 }
 
 void Ledger::report(TenantResult& result) {

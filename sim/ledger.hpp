@@ -10,8 +10,8 @@ namespace roofshare {
 /// One tenant's account of its requests: how long each took, and why.
 class Ledger {
  public:
-  /// `solo` is the time of one request alone.
-  void reset(const Tenant& tenant, std::size_t tenants, Seconds solo);
+  /// `solo` is the time of one request alone. `service_times` may be null.
+  void reset(const Scenario& scenario, std::size_t tenant, Seconds solo, std::vector<Seconds>* service_times);
 
   /// The request that arrived at `arrival` comes to the head of the tenant's queue.
   void open(Seconds arrival, Seconds now);
@@ -29,6 +29,8 @@ class Ledger {
   /// now does. That says something only if it is slow, and so it is timed only if it is slower than the mean.
   void note_end_of_sharing() { sharing_ended_ = true; }
 
+  /// With those of the warm-up.
+  [[nodiscard]] std::int64_t served() const { return requests() + warming_; }
   [[nodiscard]] std::int64_t requests() const { return std::ssize(latencies_) + untimed_; }
   /// Since when the tenant has done nothing but wait for room, or `never`.
   [[nodiscard]] Seconds waiting_since() const { return waiting_since_; }
@@ -37,7 +39,11 @@ class Ledger {
   void report(TenantResult& result);
 
  private:
+  [[nodiscard]] bool is_warming() const;
+
   const Tenant* tenant_ = nullptr;
+  std::vector<Seconds>* service_times_ = nullptr;
+  Seconds warmup_;
   Seconds deadline_;
   Seconds solo_;
 
@@ -56,6 +62,7 @@ class Ledger {
   Seconds lateness_sum_;
   Seconds max_lateness_;
   std::int64_t untimed_ = 0;
+  std::int64_t warming_ = 0;
   bool sharing_ended_ = false;
   Seconds first_arrival_;
   Seconds last_arrival_;

@@ -98,6 +98,7 @@ struct Scenario {
   std::vector<Tenant> tenants{};
   /// Under `Model::table`, this is the device and the work, and `device` and `tenants` only name them.
   std::shared_ptr<const TableScenario> table{};
+  Seconds warmup{};  ///< Requests that arrive before this are served, but count in no tenant's figures.
 };
 
 }  // namespace roofshare

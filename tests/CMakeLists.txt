@@ -4,13 +4,17 @@ if(NOT Catch2_FOUND)
   return()
 endif()
 
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
-add_executable(checks ${test_sources} ${PROJECT_SOURCE_DIR}/experiments/probes/plan.cpp)
-target_link_libraries(checks PRIVATE roofshare_cli Catch2::Catch2WithMain SQLite::SQLite3 ZLIB::ZLIB)
-target_compile_definitions(checks PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support OBJECT ${support_sources} ${PROJECT_SOURCE_DIR}/experiments/probes/plan.cpp)
+target_link_libraries(test_support PUBLIC roofshare_cli Catch2::Catch2WithMain SQLite::SQLite3 ZLIB::ZLIB)
+target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(checks ${test_sources})
+target_link_libraries(checks PRIVATE test_support)
 # Assertions take long to optimise and gain nothing by it; the reference simulator does.
-file(GLOB_RECURSE assertion_sources *_test.cpp)
-set_source_files_properties(${assertion_sources} PROPERTIES COMPILE_OPTIONS -O0)
+target_compile_options(checks PRIVATE -O0)
+target_precompile_headers(checks PRIVATE ${common_headers} support/catch.hpp)
 
 # NVIDIA's occupancy calculator is an oracle where the CUDA toolkit is installed.
 find_path(CUDA_OCCUPANCY_DIR cuda_occupancy.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)

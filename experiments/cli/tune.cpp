@@ -8,10 +8,11 @@ namespace roofshare::cli {
 namespace {
 
 void declare(options::options_description& description) {
-  description.add_options()                                                                                 //
-      ("command", one("'CMD {x} {y} {z}'"), "time a shape by running this; its last line is milliseconds")  //
-      ("opencl", one("FILE.cl"), "or by building a kernel from this, with --kernel, --global and --arg")    //
-      ("measured", one("FILE"), "or by looking it up in a CSV, or in a cache of Kernel Tuner")              //
+  description.add_options()  //
+      ("command", one("'CMD {x} {y} {z}'"),
+       "time a shape by running this; the last line of its standard output is milliseconds")              //
+      ("opencl", one("FILE.cl"), "or by building a kernel from this, with --kernel, --global and --arg")  //
+      ("measured", one("FILE"), "or by looking it up in a CSV, or in a cache of Kernel Tuner")            //
       ("candidates", one("F.csv"),
        "the shapes: block_x, block_y, block_z, and any registers, shared_bytes, grid_x...")                 //
       ("where", many("COLUMN=VALUE"), "of a file with several sweeps, take these rows; may be repeated")    //
@@ -54,6 +55,7 @@ void run(const Call& call) {
   const bool alone = call.operands.empty();
   const auto timers =
       std::ranges::count_if(Names{"command", "opencl", "measured"}, [&](auto name) { return call.has(name); });
+  if (!alone && call.operands.front().ends_with(".cl")) throw InputError("give an OpenCL file with --opencl");
   if (timers > 1) throw InputError("give only one of --command, --opencl and --measured");
   only_if(alone, {"command", "opencl", "measured", "global", "registers", "access", "halo", "footprint", "variation"},
           "without a scenario", call);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <ostream>
+#include <set>
 
 #include "experiments/cli/tune.hpp"
 #include "experiments/tuning/candidates.hpp"
@@ -80,6 +81,17 @@ std::vector<Candidate> unlisted_candidates(const Call& call, const KernelTraits&
   return usual_candidates(dimensions, traits.global);
 }
 
+/// With no list, every shape on record is a candidate.
+void keep_common_shapes(std::vector<Candidate>& listed, TuneReport& report) {
+  if (listed.empty()) listed = candidates_of(report.recorded);
+  std::set<Extent> wanted;
+  for (const Candidate& candidate : listed) wanted.insert(candidate.block);
+  std::erase_if(report.recorded,
+                [&wanted](const ShapeRecord& record) { return wanted.erase(record.candidate.block) == 0; });
+  std::erase_if(listed, [&wanted](const Candidate& candidate) { return wanted.contains(candidate.block); });
+  for (const Extent& block : wanted) report.skipped.emplace_back(extent_text(block), "it is not on record");
+}
+
 /// A side that the command is not told must be the same in every shape.
 void require_placeholders(const std::string& command, std::span<const Candidate> candidates) {
   for (int axis = 0; axis < 3; ++axis) {
@@ -130,9 +142,9 @@ Timer with_progress(const Timer& timer, const Call& call) {
 
 /// A row at a time, so that an interrupted search leaves its trials in the partial file.
 Timer with_record(const Timer& timer, WholeFile& file) {
-  file.write(shape_csv_header);
-  return [timer, &file](const Candidate& candidate) {
+  return [timer, &file, first = true](const Candidate& candidate) mutable {
     Timing timing = timer(candidate);
+    if (std::exchange(first, false)) file.write(shape_csv_header);
     file.write(shape_csv_row({candidate, timing.time, timing.failure}));
     return timing;
   };
@@ -147,25 +159,34 @@ void tune_alone(const Call& call) {
   const auto timeout =
       call.has("timeout") ? std::optional(Value{*call.node("timeout"), "timeout"}.time()) : std::nullopt;
   std::optional<WholeFile> output;
-  if (call.has("output")) output.emplace(call.text("output"), call.has("force"));
+  if (call.has("output")) {
+    refuse_unfinished(call.text("output"), call.has("force"), "holds the trials of an interrupted search");
+    output.emplace(call.text("output"), call.has("force"));
+  }
 
   std::vector<Candidate> candidates;
+  if (call.has("candidates")) candidates = candidates_of(chosen_rows(call, "candidates", Times::ignored).sweep());
   std::optional<OpenClKernel> kernel;
   std::string device_name;
   Timer timer;
   if (call.has("measured")) {
     const ShapeTable table = chosen_rows(call, "measured", Times::required);
     device_name = table.device_name;
-    candidates = candidates_of(report.recorded = table.sweep());
+    report.recorded = table.sweep();
+    keep_common_shapes(candidates, report);
     timer = replay_timer(report.recorded);
   } else if (call.has("opencl")) {
-    device_name = report.timed_on = kernel.emplace(read_opencl_job(call), call.has("pad"), timeout).device();
-    candidates = kernel->candidates();
+    device_name = report.timed_on =
+        kernel.emplace(read_opencl_job(call), candidates, call.has("pad"), timeout).device();
+    if (candidates.empty()) candidates = kernel->candidates();
+    if (std::ranges::max(candidates, {}, &Candidate::threads).threads() < SmLimits{}.warp_size && !call.has("pad") &&
+        !call.has("candidates")) {
+      call.note({"few shapes divide the global size; if the kernel checks its bounds, --pad allows the others"});
+    }
     timer = with_progress([&kernel](const Candidate& it) { return kernel->time(it.block); }, call);
-  } else {
+  } else if (candidates.empty()) {
     candidates = unlisted_candidates(call, report.traits);
   }
-  if (call.has("candidates")) candidates = candidates_of(chosen_rows(call, "candidates", Times::ignored).sweep());
   if (call.has("command")) {
     timer = with_progress(command_timer(call.text("command"), timeout), call);
     require_placeholders(call.text("command"), candidates);
@@ -184,6 +205,7 @@ void tune_alone(const Call& call) {
                      extent_text(kernel->disagreement()->front()), extent_text(kernel->disagreement()->back()))});
   }
   if (timer && (tuning.ranking.empty() || !tuning.ranking.front().time)) {
+    if (output) output->discard();
     throw std::runtime_error(fmt::format("no trial gave a time; the first of {}, with {}: {}", tuning.trials.size(),
                                          extent_text(report.candidates[tuning.trials.front().candidate].block),
                                          tuning.trials.front().timing.failure));

@@ -52,6 +52,13 @@ std::string conclusion(const CompanyAnswer& answer) {
   const Comparison::Entry& alone = entry_of(answer, answer.best_alone);
   const CompanyAnswer::Size& size = answer.sizes.at(best.label);
   if (best.result.launches == 0) return "No kernel ends before the run stops, so none is best.\n";
+  const Comparison::Entry& given = entry_of(answer, answer.given);
+  constexpr double slight = 0.02;
+  const bool by_itself = best.scenario.tenants.size() == 1;
+  if (given.close_to_best || (by_itself && &given != &best && std::abs(given.score / best.score - 1) < slight)) {
+    return fmt::format("Best: {} threads, but the {} given are as good, within the model's error.\n",
+                       size.shape.threads, answer.sizes.at(answer.given).shape.threads);
+  }
   if (&best == &alone) return fmt::format("Best, both alone and in company: {} threads.\n", size.shape.threads);
   const CompanyAnswer::Size& fastest = answer.sizes.at(alone.label);
   return fmt::format(

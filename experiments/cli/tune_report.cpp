@@ -132,8 +132,8 @@ std::string as_table(const TuneReport& report, std::size_t rows) {
   }
   const std::string device =
       report.timed_on.empty() && report.traits.device ? report.traits.device->name : report.timed_on;
-  return fmt::format("{} shapes{}{}, with each one's time and factors over the best's\n\n{}\n{}{}{}",
-                     report.candidates.size(), device.empty() ? "" : " on ", device, table.text(),
+  return fmt::format("Shapes{}{}, {} in all, with each one's time and factors over the best's\n\n{}\n{}{}{}",
+                     device.empty() ? "" : " on ", device, report.candidates.size(), table.text(),
                      skipped_lines(report.skipped), skipped_lines(failures), conclusion(report));
 }
 

@@ -53,6 +53,8 @@ std::string family_of(const std::string& kernel) {
 
 std::vector<RecordedSweep> read_sweeps(const std::filesystem::path& path) {
   const ShapeTable table = read_shape_table(path, Times::required);
+  if (table.holds_variants)
+    throw InputError(table.file, "this takes a CSV of several sweeps; 'tune --measured' replays a cache");
   const std::array labels{table.label("sweep"), table.label("kernel"), table.label("gpu")};
   std::map<std::array<std::string, 3>, ShapeTable> parts;
   for (const ShapeTable::Row& row : table.rows) {
@@ -237,7 +239,6 @@ Reproduction reproduce_work_group(const std::filesystem::path& sweeps) {
   study.add("model alone", "kernel", {}, study.tuner(kernel, {}));
   const ChartRow curves = add_curves(study);
   study.add("highest occupancy", "", {}, with_occupancy_inputs(highest_occupancy));
-  study.add("model alone", "gpu", {}, with_occupancy_inputs(study.tuner(gpu, {})));
   study.add("model alone, with details", "gpu", {}, with_occupancy_inputs(study.tuner(gpu, {}, true)));
 
   Json each = Json::array();

@@ -110,12 +110,20 @@ CompanyAnswer tune_for_company(const ScenarioDocument& document, const Scenario&
   if (scenario.table) throw InputError("the kernels in a file of SimTBS have no block size to tune");
   CompanyAnswer answer{find_tenant(scenario, question.tenant)};
   const Tenant& tenant = scenario.tenants[answer.tenant];
-  Simulator simulator;
-  const Result as_given = simulator.run(scenario);
-  const Seconds yardstick = as_given.tenants[answer.tenant].solo;
   const Kernels kernels = kernels_of(tenant, scenario);
   const auto& [name, launches] = find_kernel(kernels, question.kernel);
   answer.kernel = name;
+
+  Scenario changed = scenario;
+  const auto given = std::make_shared<Workload>(*tenant.workload);
+  for (const std::size_t step : question.shared_memory ? launches.steps : std::vector<std::size_t>()) {
+    auto& kernel = std::get<Kernel>((*given)[step].action);
+    kernel = regrouped(kernel, {kernel.shape.threads, kernel.shape.registers, *question.shared_memory});
+  }
+  changed.tenants[answer.tenant].workload = given;
+  Simulator simulator;
+  const Result as_given = simulator.run(changed);
+  const Seconds yardstick = as_given.tenants[answer.tenant].solo;
 
   const auto add = [&, first = launches.steps.front()](const std::string& label, const Workload& workload,
                                                        Result result) {
@@ -126,16 +134,14 @@ CompanyAnswer tune_for_company(const ScenarioDocument& document, const Scenario&
     sum_up_slowdowns(result);
     answer.comparison.ranked.push_back({label, scenario, std::move(result)});
   };
-  add(answer.given = "as given", *tenant.workload, as_given);
+  add(answer.given = "as given", *given, as_given);
   const BlockShape given_shape = answer.sizes[answer.given].shape;
-
-  Scenario changed = scenario;
   for (const auto& [threads, size] : sizes_to_try(question, scenario.device.sm)) {
     try {
       const Workload& workload =
-          *(changed.tenants[answer.tenant].workload = resized(*tenant.workload, launches, size, scenario.device));
+          *(changed.tenants[answer.tenant].workload = resized(*given, launches, size, scenario.device));
       const auto is_as_given = [&](std::size_t step) {
-        return std::get<Kernel>(workload[step].action).shape == std::get<Kernel>((*tenant.workload)[step].action).shape;
+        return std::get<Kernel>(workload[step].action).shape == std::get<Kernel>((*given)[step].action).shape;
       };
       if (!std::ranges::all_of(launches.steps, is_as_given))
         add(std::to_string(threads), workload, simulator.run(changed));

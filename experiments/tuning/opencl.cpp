@@ -54,16 +54,23 @@ OpenClArgument read_opencl_argument(std::string_view text) {
 
 bool has_opencl() { return exists(helper()); }
 
-OpenClKernel::OpenClKernel(OpenClJob job, bool pad, std::optional<Seconds> timeout)
+OpenClKernel::OpenClKernel(OpenClJob job, std::span<const Candidate> listed, bool pad, std::optional<Seconds> timeout)
     : job_(std::move(job)), pad_(pad), runner_(timeout) {
   if (!has_opencl()) {
     throw std::runtime_error(
         "this build has no OpenCL; install opencl-clhpp-headers and ocl-icd-opencl-dev, and build again");
   }
-  const Extent probe{32, job_.dimensions > 1 ? 2 : 1, 1};
-  // A short timeout is meant for kernels, and not for the first start of a compiler.
-  const ProcessResult result =
-      run_process(command("limits", probe), std::max(runner_.timeout(), TrialRunner({}).timeout()));
+  // A kernel that is built for each shape need not build for all.
+  std::vector<Extent> probes{job_.dimensions > 1 ? Extent{16, 16, 1} : Extent{256, 1, 1},
+                             {32, job_.dimensions > 1 ? 2 : 1, 1}};
+  if (!listed.empty()) probes = {listed[listed.size() / 2].block, listed.front().block, listed.back().block};
+  Extent probe{};
+  ProcessResult result;
+  for (const Extent& shape : probes) {
+    // A short timeout is meant for kernels, and not for the first start of a compiler.
+    result = run_process(command("limits", probe = shape), std::max(runner_.timeout(), TrialRunner({}).timeout()));
+    if (result.exit_status != bad_input || !built_for_each_shape()) break;
+  }
   if (result.exit_status == bad_input) throw InputError(std::string(trimmed(result.errors)));
   if (!result.failure.empty()) throw std::runtime_error("OpenCL failed: " + result.failure);
   limits_ = read_reply<OpenClLimits>(last_line(result.output));
@@ -113,12 +120,14 @@ std::string OpenClKernel::refusal(const Extent& block) const {
 }
 
 Timing OpenClKernel::time(const Extent& block) {
-  return runner_.run(command("time", block), [&](std::string_view line) {
+  Timing timing = runner_.run(command("time", block), [&](std::string_view line) {
     const auto [seconds, hash] = read_reply<OpenClTime>(line);
     if (!first_output_) first_output_ = {block, hash};
     if (hash != first_output_->second && !disagreement_) disagreement_ = {first_output_->first, block};
     return Seconds{seconds};
   });
+  if (timing.failure.starts_with("crashed")) timing.failure += "; is a buffer too small?";
+  return timing;
 }
 
 }  // namespace roofshare

@@ -15,8 +15,8 @@ bool has_opencl();
 class OpenClKernel {
  public:
   /// Builds it once, to check the arguments and learn the limits. Throws an InputError, with any log of the compiler.
-  /// With `pad`, the global size is rounded up to whole blocks.
-  OpenClKernel(OpenClJob job, bool pad, std::optional<Seconds> timeout = {});
+  /// With `pad`, the global size is rounded up to whole blocks. `listed` are the user's candidates, if there are any.
+  OpenClKernel(OpenClJob job, std::span<const Candidate> listed, bool pad, std::optional<Seconds> timeout = {});
 
   [[nodiscard]] const std::string& device() const { return limits_.device; }
   /// For when the user lists none. Some may be refused.

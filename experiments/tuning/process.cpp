@@ -12,10 +12,12 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <utility>
 
 #include "models/input_error.hpp"
 #include "models/words.hpp"
+#include "traces/text/numbers.hpp"
 #include "traces/text/quantity.hpp"
 
 namespace roofshare {
@@ -54,7 +56,7 @@ class Capture {
   std::vector<char> block_ = std::vector<char>(1 << 20);
 };
 
-/// The child has a process group of its own, which a terminal's Ctrl-C does not reach.
+/// The child has a session of its own, which a terminal's Ctrl-C does not reach.
 class SignalRelay {
  public:
   SignalRelay() {
@@ -89,12 +91,20 @@ pid_t start(std::vector<std::string> arguments, const Capture& output, const Cap
   posix_spawn_file_actions_adddup2(&files, errors.sink(), STDERR_FILENO);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
   pid_t child = 0;
   const int error = posix_spawnp(&child, pointers.front(), &files, &attributes, pointers.data(), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
-  if (error != 0) throw InputError(fmt::format("cannot run '{:.200}': {}", arguments.front(), std::strerror(error)));
+  if (error != 0) {
+    const std::string& program = arguments.front();
+    const std::string_view hint = error != ENOENT       ? ""
+                                  : holds(program, "=") ? "; to set a variable, start with env"
+                                  : holds(program, "/") && access(program.c_str(), F_OK) == 0
+                                      ? "; check its #! line, and its line ends"
+                                      : "";
+    throw InputError(fmt::format("cannot run '{:.200}': {}{}", program, std::strerror(error), hint));
+  }
   return child;
 }
 
@@ -102,6 +112,16 @@ pid_t start(std::vector<std::string> arguments, const Capture& output, const Cap
 bool has_ended(pid_t child) {
   siginfo_t info{};
   return waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+/// Some programs, such as `timeout`, leave the process group, but only a daemon leaves the session.
+void kill_all_of(pid_t leader) {
+  kill(-leader, SIGKILL);
+  std::error_code no_list;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", no_list)) {
+    const auto process = static_cast<pid_t>(plain_count(entry.path().filename().string()).value_or(0));
+    if (process > 0 && getsid(process) == leader) kill(process, SIGKILL);
+  }
 }
 
 }  // namespace
@@ -130,8 +150,7 @@ ProcessResult run_process(const std::vector<std::string>& arguments, Seconds tim
     output.read_on();
     errors.read_on();
   }
-  kill(-child, SIGKILL);
-  kill(child, SIGKILL);
+  kill_all_of(child);
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }

@@ -47,7 +47,7 @@ Seconds time_in(std::string_view line) {
   const std::size_t label_end = line.find_last_of(":=");
   const auto [number, unit] = split_quantity(trimmed(line.substr(label_end + 1)));
   const auto scale = scale_of(unit.empty() && label_end == std::string_view::npos ? "ms" : unit, Dimension::time);
-  if (line.empty()) throw InputError("it printed nothing");
+  if (line.empty()) throw InputError("it printed nothing on standard output");
   // A space inside may well part a size from a time.
   const bool one_number = !number.empty() && number.find_first_not_of("0123456789.,eE+-") == std::string_view::npos;
   if (!one_number || !scale) throw InputError(fmt::format("its last line is no time: '{:.80}'", line));

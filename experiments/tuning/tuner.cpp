@@ -13,6 +13,7 @@ constexpr int least_timed = 2;
 /// Later trials follow the order that these have set, so that the tuner's own cost stays in step with their number.
 constexpr int most_learnt = 64;
 constexpr int most_failures_in_a_row = 20;
+constexpr double likely_to_run = 0.65;
 /// A shape within this factor of the best is held back by nothing worth naming.
 constexpr double as_good = 1.01;
 
@@ -80,9 +81,11 @@ class Search {
     if (tuning.ranking.empty()) return;
     if (timed_ > 0)
       tuning.estimated_cost = tried_ == times.size() ? 1 : std::min(1.0, times_.sum() / forecast_.low_total);
-    // As floats, so that rounding errors break no tie.
-    std::ranges::stable_sort(tuning.ranking, {},
-                             [](const auto& shape) { return static_cast<float>(shape.relative_time); });
+    // Those that may well fail come last. Times are floats here, so that rounding errors break no tie.
+    std::ranges::stable_sort(tuning.ranking, {}, [this](const RankedShape& shape) {
+      const bool doubtful = times_[shape.candidate] == 0 && promise_[shape.candidate] < likely_to_run;
+      return std::pair(doubtful, static_cast<float>(shape.relative_time));
+    });
     // A shape that has never run is no answer, however good it looks.
     const auto timed =
         std::ranges::find_if(tuning.ranking, [&](const auto& shape) { return times_[shape.candidate] > 0; });
@@ -110,7 +113,8 @@ class Search {
     }
     if (shape.relative_time < as_good) return;
     const auto worst = std::ranges::max_element(shape.slowdown);
-    shape.limited_by = *worst >= unexplained ? factor_names[worst - shape.slowdown.begin()] : "other";
+    shape.limited_by =
+        *worst >= std::min(unexplained, shape.relative_time) ? factor_names[worst - shape.slowdown.begin()] : "other";
   }
 
   Belief belief_;

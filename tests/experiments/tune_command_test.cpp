@@ -75,7 +75,7 @@ TEST_CASE("A trial that fails, crashes, hangs or prints no number is recorded an
   const std::string script = scratch.write("bench", R"(case $1 in
     32) echo 0.1; echo out of registers >&2; exit 3;;
     64) kill -SEGV $$;;
-    128) (sleep 1; touch "$0.alive") & yes;;
+    128) timeout 9 sh -c "sleep 1; touch $0.alive" & yes;;
     256) echo finished;;
     *) echo $1;;
   esac)");
@@ -95,6 +95,8 @@ TEST_CASE("A trial that fails, crashes, hangs or prints no number is recorded an
   const std::string saved = scratch.read("out.csv");
   CHECK(tune_with({"--command", "false {x}", "-o", scratch.path("out.csv"), "--force"}).status == 1);
   CHECK(scratch.read("out.csv") == saved);
+  scratch.write("cut.csv.partial", saved);
+  check_refused({"--command", "echo {x}", "-o", scratch.path("cut.csv")}, "an interrupted search");
 }
 
 TEST_CASE("A shape that the device cannot hold is never run") {
@@ -147,7 +149,9 @@ TEST_CASE("An OpenCL kernel gets its shape and its arguments, and may crash or h
       while (SIDE == 128) data[0] += 1;
       data[get_global_id(0)] = SIDE;
     }
-    kernel __attribute__((reqd_work_group_size(20, 1, 1))) void fixed(global float* data) {})");
+    typedef float real;
+    kernel __attribute__((reqd_work_group_size(20, 1, 1))) void fixed(global float* data) {}
+    kernel void scale(real factor) {})");
   const Words kernel{"--opencl", source, "--global", "100", "--build-options", "-D SIDE={x}", "--kernel"};
   const std::string shapes = scratch.write("shapes.csv", "block_x\n16\n32\n64\n128\n8192\n");
   const Outcome outcome = tune_with(
@@ -164,6 +168,8 @@ TEST_CASE("An OpenCL kernel gets its shape and its arguments, and may crash or h
 
   CHECK(tuned(kernel, {"fixed", "--arg", "float:100"})["best"]["x"] == 20);
   check_refused(kernel, "'data': its type is float*, so give float:ELEMENTS", {"fixed", "--arg", "int:100"});
+  check_refused(kernel, "real, does not stand for int", {"scale", "--arg", "int=2"});
+  CHECK(tuned(kernel, {"scale", "--arg", "float=2", "--trials", "1"})["trials"].size() == 1);
   check_refused(kernel, "fixed(data) takes 1 arguments", {"fixed"});
   check_refused(kernel, "there is no kernel 'other'", {"other"});
   check_refused({"--opencl", source, "--global", "100", "--kernel", "k"}, "k.cl:3");
@@ -200,6 +206,11 @@ TEST_CASE("A measured kernel keeps its work in blocks of another size") {
     CHECK(trial["alone_s"].get<double>() == exactly(time, 1e-6));
     CHECK(trial["result"]["utilization"]["dram"].get<double>() * time == exactly(0.2 * 10e-3, 1e-6));
   }
+}
+
+TEST_CASE("Shared memory that is stated holds for the size given too") {
+  const Json json = tuned({company, "--tenant", "batch", "--shared-memory", "40KiB", "--set", "duration=50ms"});
+  for (const Json& trial : json["trials"]) CHECK(trial["shared_memory_bytes"] == 40 * 1024);
 }
 
 TEST_CASE("In the bundled example, the best size alone misses the target in company") {

@@ -53,6 +53,7 @@ TEST_CASE("The tuner steers away from shapes that fail, and gives up if all do")
   const Tuning tuning = tune(shapes, {}, small_only);
   CHECK(shapes[tuning.ranking.front().candidate].threads() <= 64);
   CHECK(tuning.ranking.front().time);
+  CHECK(shapes[tuning.ranking[1].candidate].threads() <= 64);
 
   const Tuning hopeless = tune(shapes, {}, [](const Candidate&) { return Timing{.failure = "no"}; });
   CHECK(hopeless.trials.size() == 20);

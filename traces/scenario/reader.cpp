@@ -9,8 +9,8 @@
 namespace roofshare {
 namespace {
 
-constexpr std::array scenario_keys =
-    std::to_array<std::string_view>({"device", "model", "policy", "duration", "seed", "tenants"});
+constexpr std::array scenario_keys = std::to_array<std::string_view>(
+    {"device", "model", "policy", "duration", "warmup", "seed", "tenants", "sweep", "search"});
 constexpr std::array own_tenant_keys =
     std::to_array<std::string_view>({"name", "share", "start", "arrivals", "requests", "deadline", "target", "memory",
                                      "priority", "sms", "slice", "instance", "kernel_slice"});
@@ -101,6 +101,8 @@ const Scenario& ScenarioReader::read(const NodePtr& root) {
   }
   const auto duration = fields["duration"];
   scenario_.duration = duration ? std::optional(duration->time()) : std::nullopt;
+  const auto warmup = fields["warmup"];
+  scenario_.warmup = warmup ? warmup->time(Zero::allowed) : Seconds{};
   const auto seed = fields["seed"];
   scenario_.seed = seed ? seed->integer(0, (std::int64_t{1} << 53) - 1) : 1;
   return scenario_;

@@ -18,6 +18,8 @@ class ScenarioReader {
   /// Valid until the next call. Throws an InputError with the file, the line and the cause.
   const Scenario& read(const NodePtr& root);
 
+  /// The device that measurements belong to unless they say otherwise. Null if the scenario names none.
+  [[nodiscard]] const NodePtr& home() const { return home_node_; }
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_.all(); }
 
  private:
@@ -35,7 +37,7 @@ class ScenarioReader {
   const Device& default_device(const Node& root);
 
   NodePtr first_root_;
-  NodePtr home_node_;  ///< The device that measurements belong to unless they say otherwise.
+  NodePtr home_node_;
   Scenario scenario_;
   std::optional<Scenario> simtbs_file_;
   std::optional<Device> default_device_;       ///< Finding it scans a profile, so it is kept until some work changes.

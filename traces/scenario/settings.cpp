@@ -38,8 +38,10 @@ std::pair<std::size_t, std::size_t> find_item(const Node& list, std::string_view
     }
     if (matches && length > best.second) best = {i, length};
   }
+  // A key in a file has lost its capitals.
   for (std::size_t i = 0; best.second == 0 && i < list.entries.size(); ++i) {
-    if (first_part == std::to_string(i)) best = {i, first_part.size()};
+    const NodePtr& name = list.entries[i].value->find("name");
+    if (first_part == std::to_string(i) || (name && lower(name->text) == first_part)) best = {i, first_part.size()};
   }
   if (best.second > 0) return best;
   const std::string numbers = fmt::format("the numbers 0 to {}", list.entries.size() - 1);
@@ -79,6 +81,9 @@ KeyPath::KeyPath(std::string_view text, const Node& root, const Origin& origin) 
       node = node == nullptr ? nullptr : node->find(parts_.back().key).get();
     }
     rest.remove_prefix(std::min(length + 1, rest.size()));
+  }
+  if (parts_.front().key == "sweep" || parts_.front().key == "search") {
+    throw InputError(origin, fmt::format("the keys under '{0}' are options of 'roofshare {0}'", parts_.front().key));
   }
   if (parts_.front().key == "tenants" && (parts_.size() < 3 || parts_[2].key == "name")) {
     throw InputError(origin,

@@ -29,8 +29,10 @@ void require_repeat(const ShapeTable& table, const ShapeTable::Row& first, const
       static_cast<std::size_t>(std::ranges::mismatch(first.labels, again.labels).in1 - first.labels.begin());
   const std::string difference = label == first.labels.size()
                                      ? "other registers, shared memory or grid"
-                                     : fmt::format("another '{0:.60}'; choose one with --where '{0:.60}=VALUE': {1}",
-                                                   table.label_titles[label], some_values(table, label));
+                                     : fmt::format(
+                                           "another '{0:.60}'; drop the column if they are repeats, or choose one with "
+                                           "--where '{0:.60}=VALUE': {1}",
+                                           table.label_titles[label], some_values(table, label));
   throw InputError({table.file.source, again.line}, fmt::format("shape {} comes a second time, with {}",
                                                                 extent_text(again.record.candidate.block), difference));
 }

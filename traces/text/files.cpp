@@ -4,30 +4,37 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <system_error>
+#include <utility>
 
 namespace roofshare {
 namespace {
 
 std::string last_error() { return std::generic_category().message(errno); }
 
+thread_local FilesRead* listening = nullptr;
+
 }  // namespace
 
-WholeFile::WholeFile(std::filesystem::path path, bool overwrite)
-    : path_(std::move(path)), partial_(path_.string() + ".partial") {
+WholeFile::WholeFile(std::filesystem::path path, bool overwrite, Partial partial)
+    : path_(std::move(path)), partial_(partial_path(path_)) {
   std::error_code unreadable;
   if (const auto status = std::filesystem::status(path_, unreadable); exists(status)) {
     if (!is_regular_file(status)) throw InputError(fmt::format("'{}' is not a regular file", path_.string()));
     if (!overwrite) throw InputError(fmt::format("'{}' exists; give --force to overwrite it", path_.string()));
   }
-  descriptor_ = open(partial_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  descriptor_ = open(partial_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
   if (descriptor_ < 0) throw InputError(fmt::format("cannot write '{}': {}", partial_.string(), last_error()));
   if (lockf(descriptor_, F_TLOCK, 0) != 0 && (errno == EAGAIN || errno == EACCES)) {
     close(descriptor_);
     throw InputError(fmt::format("another process is writing '{}'", partial_.string()));
   }
-  std::filesystem::resize_file(partial_, 0);
+  if (partial == Partial::emptied) cut_to(0);
+  used_ = file_size(partial_) > 0;
 }
+
+void WholeFile::cut_to(std::uintmax_t bytes) { std::filesystem::resize_file(partial_, bytes); }
 
 WholeFile::~WholeFile() {
   // Rows that were written may be of use; an empty file is only litter.
@@ -46,6 +53,20 @@ void WholeFile::commit() {
     throw std::system_error(errno, std::generic_category(), "cannot write " + partial_.string());
   }
   std::filesystem::rename(partial_, path_);
+}
+
+void refuse_unfinished(const std::filesystem::path& path, bool overwrite, std::string_view what_it_holds) {
+  std::error_code absent;
+  if (overwrite || file_size(partial_path(path), absent) == 0 || absent) return;
+  throw InputError(
+      fmt::format("'{}' {}; move it, or give --force to start again", partial_path(path).string(), what_it_holds));
+}
+
+FilesRead::FilesRead() : outer_(std::exchange(listening, this)) {}
+FilesRead::~FilesRead() { listening = outer_; }
+
+void FilesRead::add(const std::filesystem::path& path) {
+  if (listening != nullptr && std::ranges::count(listening->paths, path) == 0) listening->paths.push_back(path);
 }
 
 void write_all(int descriptor, std::string_view bytes, const std::string& what) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "models/input_error.hpp"
 
@@ -11,20 +12,47 @@ namespace roofshare {
 /// An output file that appears whole or not at all: it is `NAME.partial` until `commit`.
 class WholeFile {
  public:
+  enum class Partial { emptied, kept };
+
   /// Throws an InputError if the file exists and `overwrite` is off, or if it cannot be made.
-  WholeFile(std::filesystem::path path, bool overwrite);
+  WholeFile(std::filesystem::path path, bool overwrite, Partial partial = Partial::emptied);
   WholeFile(const WholeFile&) = delete;
   WholeFile& operator=(const WholeFile&) = delete;
   ~WholeFile();
 
   void write(std::string_view text);
+  /// Goes on after this many bytes of the partial file.
+  void cut_to(std::uintmax_t bytes);
   void commit();
+  /// What was written is of no use, so the partial file goes with this object.
+  void discard() { used_ = false; }
 
  private:
   std::filesystem::path path_;
   std::filesystem::path partial_;
   int descriptor_ = -1;
   bool used_ = false;
+};
+
+inline std::filesystem::path partial_path(const std::filesystem::path& path) { return path.string() + ".partial"; }
+
+/// Throws an InputError if an earlier run has left something in the partial file, and `overwrite` is off.
+void refuse_unfinished(const std::filesystem::path& path, bool overwrite, std::string_view what_it_holds);
+
+/// Lists the files that this thread opens as input while the object lives, each once.
+class FilesRead {
+ public:
+  FilesRead();
+  FilesRead(const FilesRead&) = delete;
+  FilesRead& operator=(const FilesRead&) = delete;
+  ~FilesRead();
+
+  static void add(const std::filesystem::path& path);
+
+  std::vector<std::filesystem::path> paths;
+
+ private:
+  FilesRead* outer_;
 };
 
 /// Writes all of `bytes` to a file descriptor, or throws a std::system_error that names `what`.

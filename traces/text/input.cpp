@@ -6,6 +6,8 @@
 #include <system_error>
 #include <utility>
 
+#include "traces/text/files.hpp"
+
 namespace roofshare {
 namespace {
 
@@ -28,6 +30,7 @@ Input::Input(const std::filesystem::path& path, std::size_t max_bytes, const Ori
       max_bytes_(max_bytes),
       file_(gzopen(path.c_str(), "rb"), gzclose) {
   if (!file_) throw unreadable(named_at_, origin_);
+  FilesRead::add(path);
   std::error_code not_a_regular_file;
   if (file_size(path, not_a_regular_file) > max_bytes && !not_a_regular_file) throw too_large(origin_, max_bytes);
   gzbuffer(file_.get(), block_bytes / 4);

@@ -41,28 +41,62 @@ cl::Device find_device(const std::string& wanted) {
       fmt::format("no OpenCL device has '{:.60}' in its name; there are: {}", wanted, fmt::join(names, ", ")));
 }
 
-cl::Kernel build(const cl::Context& context, const cl::Device& device, const OpenClJob& job) {
+/// `addition` goes after the user's source.
+cl::Program build_program(const cl::Context& context, const cl::Device& device, const OpenClJob& job,
+                          const std::string& addition = {}) {
   if (size_of_file(job.source) > max_source_bytes)
     throw Refusal(job.source + ": it is larger than the limit of 64 MiB");
   std::string source = read_file(job.source);
   if (const std::string_view mark = "\ufeff"; source.starts_with(mark)) source.erase(0, mark.size());
   // The compiler's messages then name the user's file.
-  const cl::Program program(context, fmt::format("#line 1 {}\n{}", nlohmann::json(job.source).dump(), source));
+  cl::Program program(context, fmt::format("#line 1 {}\n{}\n{}", nlohmann::json(job.source).dump(), source, addition));
+  // Drivers disagree on quotes in options.
+  const std::string folder = std::filesystem::absolute(job.source).parent_path();
+  const std::string includes = folder.find_first_of(" \t\"") == std::string::npos ? "-I " + folder : "";
   try {
-    program.build({device}, ("-cl-kernel-arg-info " + job.build_options).c_str());
+    program.build({device}, fmt::format("-cl-kernel-arg-info {} {}", job.build_options, includes).c_str());
   } catch (const cl::BuildError&) {
-    throw Refusal(
-        fmt::format("{} does not build:\n{:.4000}", job.source, program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device)));
+    // A trial reports the last line.
+    const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
+    const std::string_view error = std::string_view(log).substr(std::min(log.find("error"), log.size()));
+    throw Refusal(fmt::format("{:.4000}\nIt does not build{}: {:.200}", trimmed(log),
+                              job.build_options.empty() ? "" : " with " + job.build_options,
+                              error.substr(0, error.find('\n'))));
   }
-  const std::string names = program.getInfo<CL_PROGRAM_KERNEL_NAMES>();
-  if (!holds(fmt::format(";{};", names), fmt::format(";{};", job.kernel))) {
+  return program;
+}
+
+cl::Kernel build(const cl::Context& context, const cl::Device& device, const OpenClJob& job) {
+  const cl::Program program = build_program(context, device, job);
+  std::string names = program.getInfo<CL_PROGRAM_KERNEL_NAMES>();
+  std::ranges::replace(names, ';', ' ');
+  if (!holds(fmt::format(" {} ", names), fmt::format(" {} ", job.kernel))) {
     throw Refusal(fmt::format("{}: there is no kernel '{:.60}'; there are: {}", job.source, job.kernel, names));
   }
   return {program, job.kernel.c_str()};
 }
 
+/// Only the compiler knows what a typedef stands for. One of a vector or a structure passes.
+void check_typedef(const std::string& name, const std::string& given, const cl::Device& device, const OpenClJob& job) {
+  const auto builds = [&](const std::string& addition) {
+    try {
+      build_program(cl::Context(device), device, job, addition);
+      return true;
+    } catch (const Refusal&) {
+      return false;
+    }
+  };
+  const std::string same_size_and_kind = fmt::format(
+      "enum {{ roofshare_check = 1 / (sizeof({0}) == sizeof({1}) && (({0})1 / 2 > 0) == (({1})1 / 2 > 0)) }};", name,
+      given);
+  if (!builds(same_size_and_kind) && builds(fmt::format("int roofshare_check(void) {{ return ({})1 > 0; }}", name))) {
+    throw Refusal(fmt::format("its type, {}, does not stand for {}", name, given));
+  }
+}
+
 /// A driver would take an int for a float, as they are of one size.
-void check_argument(const cl::Kernel& kernel, cl_uint index, const OpenClArgument& argument, const cl::Device& device) {
+void check_argument(const cl::Kernel& kernel, cl_uint index, const OpenClJob& job, const cl::Device& device) {
+  const OpenClArgument& argument = job.arguments[index];
   const auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
   if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
     if (argument.kind != Kind::local || argument.count == 0) throw Refusal("it takes local memory, such as local=4KiB");
@@ -80,6 +114,8 @@ void check_argument(const cl::Kernel& kernel, cl_uint index, const OpenClArgumen
     throw Refusal(fmt::format("its type is {}, so give {}{}", declared, is_plain ? element : "TYPE",
                               is_scalar ? "=VALUE" : ":ELEMENTS"));
   }
+  if (!is_plain)
+    check_typedef(declared.substr(0, declared.find('*')), std::string(type_named(argument.type).name), device, job);
   if (is_scalar) {
     type_named(argument.type).parse(argument.text);
   } else if (const auto most = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(); buffer_size(argument) > most) {
@@ -96,7 +132,7 @@ OpenClLimits limits_of(const cl::Kernel& kernel, const cl::Device& device, const
   }
   for (cl_uint i = 0; i < names.size(); ++i) {
     try {
-      check_argument(kernel, i, job.arguments[i], device);
+      check_argument(kernel, i, job, device);
     } catch (const Refusal& refusal) {
       throw Refusal(fmt::format("argument {}, '{}': {}", i + 1, names[i], refusal.what()));
     }
