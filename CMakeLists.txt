@@ -22,14 +22,16 @@ find_library(CSV_LIBRARY csv REQUIRED)
 find_path(RAPIDJSON_DIR rapidjson/reader.h REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(Pagmo REQUIRED CONFIG)
 
 # No fused multiply-add: results are then the same bytes whichever way the compiler inlines.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-missing-field-initializers;-ffp-contract=off>")
 
 # Shared, so that each policy's file registers itself without being named anywhere.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS models/*.cpp sim/*.cpp traces/*.cpp)
-file(GLOB experiment_sources CONFIGURE_DEPENDS experiments/*.cpp experiments/accuracy/*.cpp experiments/papers/*.cpp
-                                               experiments/tuning/*.cpp)
+set(experiment_folders . accuracy advice papers search space sweep tuning)
+list(TRANSFORM experiment_folders REPLACE "(.+)" "experiments/\\1/*.cpp")
+file(GLOB experiment_sources CONFIGURE_DEPENDS ${experiment_folders})
 include(cmake/programs.cmake)
 add_library(roofshare SHARED ${library_sources} ${experiment_sources} ${programs_source})
 add_library(roofshare::roofshare ALIAS roofshare)
@@ -40,12 +42,13 @@ target_include_directories(roofshare PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_D
                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/roofshare>)
 target_link_libraries(roofshare PUBLIC Eigen3::Eigen nlohmann_json::nlohmann_json
                                 PRIVATE PkgConfig::SimGrid PkgConfig::YamlCpp Boost::headers fmt::fmt ${CSV_LIBRARY}
-                                        SQLite::SQLite3 ZLIB::ZLIB ${CMAKE_DL_LIBS})
+                                        SQLite::SQLite3 ZLIB::ZLIB Pagmo::pagmo ${CMAKE_DL_LIBS})
 # These are most of what each file would compile.
 set(common_headers <Eigen/Core> <algorithm> <filesystem> <fmt/format.h> <functional> <map> <memory> <nlohmann/json.hpp>)
 target_precompile_headers(roofshare PRIVATE ${common_headers})
 set(ROOFSHARE_CHART_JS /usr/share/javascript/chart.js/chart.min.js CACHE FILEPATH "Chart.js 3, read when a report is made")
 set_source_files_properties(traces/results/chart_page.cpp PROPERTIES COMPILE_DEFINITIONS ROOFSHARE_CHART_JS="${ROOFSHARE_CHART_JS}")
+set_source_files_properties(experiments/sweep/record.cpp PROPERTIES COMPILE_DEFINITIONS ROOFSHARE_VERSION="${PROJECT_VERSION}")
 target_include_directories(roofshare SYSTEM PRIVATE ${RAPIDJSON_DIR})
 set_target_properties(roofshare PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 

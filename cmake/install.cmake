@@ -4,8 +4,8 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/roofshare)
 install(TARGETS roofshare EXPORT roofshare-targets)
 install(TARGETS roofshare_command)
 install(DIRECTORY models sim traces experiments DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/roofshare
-        FILES_MATCHING PATTERN "*.hpp" REGEX "/experiments/(cli|benchmarks|examples|probes|tuning/opencl)$|/programs$" EXCLUDE)
-install(DIRECTORY experiments/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/roofshare)
+        FILES_MATCHING PATTERN "*.hpp" REGEX "/experiments/(cli|benchmarks|examples|studies|probes|tuning/opencl)$|/programs$" EXCLUDE)
+install(DIRECTORY experiments/examples experiments/studies DESTINATION ${CMAKE_INSTALL_DATADIR}/roofshare)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 

@@ -4,43 +4,11 @@
 
 #include <algorithm>
 
+#include "experiments/space/fields.hpp"
 #include "sim/simulator.hpp"
-#include "traces/results/figures.hpp"
 
 namespace roofshare {
 namespace {
-
-constexpr std::string_view worst_tail = "worst_p99_ratio";
-
-/// The worst p99, each as a multiple of its tenant's target or, with none, of its time alone.
-double worst_p99_ratio(const Comparison::Entry& entry) {
-  double worst = 0;
-  for (std::size_t i = 0; i < entry.result.tenants.size(); ++i) {
-    const TenantResult& tenant = entry.result.tenants[i];
-    const Seconds yardstick = entry.scenario.tenants[i].target[Statistic::p99].value_or(tenant.solo);
-    worst = std::max(worst, tenant.starved ? never.value : tenant.latency[Statistic::p99] / yardstick);
-  }
-  return worst;
-}
-
-double score(const Comparison::Entry& entry, std::string_view path) {
-  if (path == worst_tail) return worst_p99_ratio(entry);
-  std::vector<std::string> paths{std::string(worst_tail)};
-  std::optional<double> value;
-  for_each_figure(entry.result, [&](const Figure& figure) {
-    if (paths.emplace_back(figure.path()) == path) value = figure.value;
-  });
-  if (!value) throw InputError(origin_in("--rank-by"), unknown_word("field", path, {paths.begin(), paths.end()}));
-  return *value;
-}
-
-bool more_is_better(std::string_view path) {
-  const std::string_view name = path.substr(path.rfind('.') + 1);
-  constexpr std::array<std::string_view, 10> gains{"kernels_done", "blocks_per_tick", "stp",      "fairness",
-                                                   "launches",     "blocks",          "requests", "throughput_per_s",
-                                                   "target_met",   "sms_granted"};
-  return path.starts_with("utilization.") || std::ranges::count(gains, name) > 0;
-}
 
 std::ptrdiff_t targets_missed(const Comparison& comparison, const Comparison::Entry& entry) {
   return comparison.targets_first
@@ -78,7 +46,8 @@ void mark_close_calls(Comparison& comparison, const Node& tenants) {
 
 void sort_by_score(Comparison& comparison) {
   const double sign = more_is_better(comparison.ranked_by) ? -1 : 1;
-  for (Comparison::Entry& entry : comparison.ranked) entry.score = score(entry, comparison.ranked_by);
+  for (Comparison::Entry& entry : comparison.ranked)
+    entry.score = field_value(entry.scenario, entry.result, comparison.ranked_by, origin_in("--rank-by"));
   std::ranges::stable_sort(comparison.ranked, {}, [&](const Comparison::Entry& entry) {
     // As a float, so that rounding errors break no tie.
     return std::pair(targets_missed(comparison, entry),
@@ -100,11 +69,7 @@ std::vector<std::string> policies_to_compare(const Scenario& scenario, bool all)
 
 void rank(Comparison& comparison, const ScenarioDocument& document, const std::string& rank_by) {
   const Comparison::Entry& any = comparison.ranked.front();
-  const bool open = std::ranges::any_of(any.scenario.tenants, is_open);
-  comparison.ranked_by = !rank_by.empty() ? rank_by
-                                          : std::string(any.scenario.table ? "simtbs.antt_queued"
-                                                        : open             ? worst_tail
-                                                                           : "stp");
+  comparison.ranked_by = rank_by.empty() ? std::string(usual_field(any.scenario)) : rank_by;
   comparison.targets_first = rank_by.empty() && std::ranges::any_of(any.result.tenants, [](const TenantResult& tenant) {
                                return tenant.target_met.has_value();
                              });

@@ -1,22 +1,44 @@
 #include "experiments/workers.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
+#include <chrono>
 #include <csignal>
 #include <cstring>
-#include <list>
-#include <span>
+#include <deque>
 #include <system_error>
 
 #include "traces/text/files.hpp"
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 namespace roofshare {
 namespace {
 
 using Make = std::function<void(std::size_t, std::string&)>;
+
+constexpr int pipe_bytes = 1 << 20;
+constexpr int beat_ms = 20;
+
+/// Quick pieces travel together, and a slow one travels at once.
+class Beat {
+ public:
+  bool is_due() {
+    const auto now = std::chrono::steady_clock::now();
+    if (now - last_ < std::chrono::milliseconds(beat_ms)) return false;
+    last_ = now;
+    return true;
+  }
+
+ private:
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+};
 
 /// Goes before each piece in a worker's pipe.
 struct Envelope {
@@ -26,10 +48,10 @@ struct Envelope {
   Kind kind;
 };
 
-/// A process that makes every `stride`th piece. Its pipe holds it back when it is far ahead.
+/// A process that makes the pieces of one hand. Its pipe holds it back when it is far ahead.
 class Worker {
  public:
-  Worker(std::size_t first, std::size_t stride, std::size_t count, const Make& make, const std::list<Worker>& others) {
+  Worker(const Deal& deal, const Make& make, const std::deque<Worker>& others) {
     std::array<int, 2> ends{};
     if (pipe(ends.data()) != 0 || (process_ = fork()) < 0) {
       throw std::system_error(errno, std::generic_category(), "cannot start a worker");
@@ -42,11 +64,12 @@ class Worker {
     // With no reader left but the parent, a worker whose parent dies gets SIGPIPE and ends too.
     close(pipe_);
     for (const Worker& other : others) close(other.pipe_);
-#ifdef F_SETPIPE_SZ
-    fcntl(ends[1], F_SETPIPE_SZ, 1 << 20);
+#ifdef __linux__
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    fcntl(ends[1], F_SETPIPE_SZ, pipe_bytes);
 #endif
     try {
-      for (std::size_t index = first; index < count; index += stride) send(ends[1], index, make);
+      work(ends[1], deal, others.size(), make);
     } catch (...) {
       _exit(1);
     }
@@ -60,63 +83,78 @@ class Worker {
     close(pipe_);
   }
 
-  void receive(std::string& piece) const {
+  /// Valid until the next call.
+  std::string_view receive(const std::function<void()>& settle) {
     Envelope envelope{};
-    read_all(std::as_writable_bytes(std::span(&envelope, 1)));
-    piece.resize(envelope.size);
-    read_all(std::as_writable_bytes(std::span(piece)));
-    if (envelope.kind == Envelope::input_error) throw InputError(piece);
-    if (envelope.kind == Envelope::other_error) throw std::runtime_error(piece);
+    std::memcpy(&envelope, next_bytes(sizeof envelope, settle).data(), sizeof envelope);
+    const std::string_view piece = next_bytes(envelope.size, settle);
+    if (envelope.kind == Envelope::input_error) throw InputError(std::string(piece));
+    if (envelope.kind == Envelope::other_error) throw std::runtime_error(std::string(piece));
+    return piece;
   }
 
  private:
-  static void send(int pipe, std::size_t index, const Make& make) {
-    std::string message(sizeof(Envelope), '\0');
-    Envelope envelope{};
-    try {
-      make(index, message);
-    } catch (const std::exception& error) {
-      message.replace(sizeof(Envelope), std::string::npos, error.what());
-      envelope.kind =
-          dynamic_cast<const InputError*>(&error) != nullptr ? Envelope::input_error : Envelope::other_error;
+  static void work(int pipe, const Deal& deal, std::size_t hand, const Make& make) {
+    std::string messages;
+    std::string piece;
+    Beat beat;
+    for (std::size_t round = 0, rounds = deal.size_of(hand); round < rounds; ++round) {
+      Envelope envelope{};
+      try {
+        piece.clear();
+        make(deal.item(hand, round), piece);
+      } catch (const std::exception& error) {
+        piece = error.what();
+        envelope.kind =
+            dynamic_cast<const InputError*>(&error) != nullptr ? Envelope::input_error : Envelope::other_error;
+        rounds = 0;
+      }
+      envelope.size = piece.size();
+      messages.append(reinterpret_cast<const char*>(&envelope), sizeof envelope).append(piece);
+      if (!beat.is_due() && messages.size() < pipe_bytes / 4 && round + 1 < rounds) continue;
+      write_all(pipe, messages, "to the parent process");
+      messages.clear();
     }
-    envelope.size = message.size() - sizeof(Envelope);
-    std::memcpy(message.data(), &envelope, sizeof(Envelope));
-    write_all(pipe, message, "to the parent process");
   }
 
-  void read_all(std::span<std::byte> bytes) const {
-    while (!bytes.empty()) {
-      const ssize_t got = read(pipe_, bytes.data(), bytes.size());
-      if (got == 0 || (got < 0 && errno != EINTR)) throw std::runtime_error("a worker process died");
-      bytes = bytes.subspan(std::max<ssize_t>(got, 0));
+  std::string_view next_bytes(std::size_t count, const std::function<void()>& settle) {
+    while (end_ - begin_ < count) {
+      std::copy(received_.data() + begin_, received_.data() + end_, received_.data());
+      end_ -= std::exchange(begin_, 0);
+      received_.resize(std::max<std::size_t>({received_.size(), count, pipe_bytes / 4}));
+      if (pollfd ready{pipe_, POLLIN}; settle && poll(&ready, 1, 2 * beat_ms) == 0) settle();
+      const ssize_t got = read(pipe_, received_.data() + end_, received_.size() - end_);
+      if (got == 0 || (got < 0 && errno != EINTR)) {
+        if (settle) settle();
+        throw std::runtime_error("a worker process died");
+      }
+      end_ += std::max<ssize_t>(got, 0);
     }
+    return {received_.data() + std::exchange(begin_, begin_ + count), count};
   }
 
   pid_t process_ = 0;
   int pipe_ = -1;
+  std::string received_;
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
 };
 
 }  // namespace
 
 void make_in_order(std::size_t count, std::size_t jobs, const Make& make,
-                   const std::function<void(std::string_view)>& take) {
-  jobs = std::min(jobs, count);
-  std::list<Worker> workers;
-  for (std::size_t first = 0; jobs > 1 && first < jobs; ++first) {
-    workers.emplace_back(first, jobs, count, make, workers);
-  }
+                   const std::function<void(std::string_view)>& take, const std::function<void()>& settle) {
+  const Deal deal{count, std::min(jobs, count)};
+  std::deque<Worker> workers;
+  while (deal.hands > 1 && workers.size() < deal.hands) workers.emplace_back(deal, make, workers);
 
   std::string piece;
+  Beat beat;
   for (std::size_t index = 0; index < count; ++index) {
     piece.clear();
-    if (workers.empty()) {
-      make(index, piece);
-    } else {
-      workers.front().receive(piece);
-      workers.splice(workers.end(), workers, workers.begin());
-    }
-    take(piece);
+    if (workers.empty()) make(index, piece);
+    take(workers.empty() ? piece : workers[deal.hand_of(index)].receive(settle));
+    if (settle && beat.is_due()) settle();
   }
 }
 

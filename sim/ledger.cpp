@@ -35,12 +35,10 @@ void add(TimeSplit& to, const TimeSplit& from, double weight) {
 std::array<Seconds, latency_statistics.size()> latency_figures(std::deque<Seconds>& latencies, Seconds mean) {
   std::array<Seconds, latency_statistics.size()> figures;
   figures.fill(mean);
-  // Nearest rank: the least latency that this many percent of the requests do not exceed.
   auto sorted_to = latencies.begin();
-  for (const auto& [statistic, percent] :
-       {std::pair{Statistic::p50, 50}, {Statistic::p95, 95}, {Statistic::p99, 99}, {Statistic::max, 100}}) {
+  for (const auto& [statistic, percent] : percentiles) {
     if (latencies.size() < 2) break;
-    const auto at = latencies.begin() + (std::ssize(latencies) * percent + 99) / 100 - 1;
+    const auto at = latencies.begin() + nearest_rank(std::ssize(latencies), percent) - 1;
     std::nth_element(std::exchange(sorted_to, at), at, latencies.end());
     figures[statistic] = *at;
   }

@@ -73,6 +73,11 @@ class Ledger {
   Seconds latency_sum_alone_;
 };
 
+inline constexpr std::array<std::pair<Statistic::Index, int>, 4> percentiles{
+    {{Statistic::p50, 50}, {Statistic::p95, 95}, {Statistic::p99, 99}, {Statistic::max, 100}}};
+/// A percentile is the least latency that so many of the requests do not exceed.
+constexpr std::int64_t nearest_rank(std::int64_t requests, int percent) { return (requests * percent + 99) / 100; }
+
 /// Reorders `latencies`.
 std::array<Seconds, latency_statistics.size()> latency_figures(std::deque<Seconds>& latencies, Seconds mean);
 

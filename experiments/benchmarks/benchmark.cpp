@@ -9,7 +9,8 @@
 #include "experiments/benchmarks/plain_model.hpp"
 #include "experiments/benchmarks/simtbs_peer.hpp"
 #include "experiments/benchmarks/timing.hpp"
-#include "experiments/sweep.hpp"
+#include "experiments/sweep/record.hpp"
+#include "experiments/sweep/run.hpp"
 #include "traces/profiles/read_profile.hpp"
 #include "traces/text/files.hpp"
 
@@ -56,13 +57,14 @@ ScenarioDocument mixed_kernels(unsigned seed, double grow = 1) {
 Job sweep_job(const ScenarioDocument& document, const std::vector<std::string>& axes) {
   return [=] {
     const auto path = std::filesystem::temp_directory_path() / fmt::format("roofshare-benchmark-{}.csv", getpid());
-    Sweep sweep(document, axes);
-    WholeFile file(path, true);
-    if (sweep.run(1, [&file](std::string_view rows) { file.write(rows); }) > 0) {
-      throw std::runtime_error("a point is illegal");
+    std::vector<Node::Entry> vary;
+    for (const std::string& axis : axes) {
+      const auto [key, values] = split_assignment(axis, {});
+      vary.push_back({std::string(key), scalar_node(std::string(values), {})});
     }
-    file.commit();
-    std::filesystem::remove(path);
+    Sweep sweep(document, mapping_node({{"vary", mapping_node(vary, {})}}, {}));
+    if (run_sweep(sweep, {path, true}, 1).illegal > 0U) throw std::runtime_error("a point is illegal");
+    for (const auto& file : {path, record_path(path)}) std::filesystem::remove(file);
     return 16.0 * static_cast<double>(sweep.points());
   };
 }

@@ -15,9 +15,10 @@ namespace cli {
 namespace {
 
 constexpr unsigned help_width = 110;
-const std::array commands{&run_command,       &compare_command,   &sweep_command, &inspect_command,
-                          &import_command,    &occupancy_command, &tune_command,  &validate_command,
-                          &calibrate_command, &reproduce_command, &list_command};
+const std::array commands{&run_command,       &compare_command, &sweep_command,    &merge_command,
+                          &search_command,    &advise_command,  &inspect_command,  &import_command,
+                          &occupancy_command, &tune_command,    &validate_command, &calibrate_command,
+                          &reproduce_command, &list_command};
 
 std::string overview() {
   std::string text = "Roofshare simulates jobs that share a GPU.\n\nUsage: roofshare COMMAND [OPTIONS]\n\n";

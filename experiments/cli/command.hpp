@@ -46,8 +46,9 @@ struct Command {
   void (*run)(const Call&);
 };
 
-extern const Command run_command, compare_command, sweep_command, occupancy_command, inspect_command, import_command,
-    tune_command, validate_command, calibrate_command, reproduce_command, list_command;
+extern const Command run_command, compare_command, sweep_command, merge_command, search_command, advise_command,
+    occupancy_command, inspect_command, import_command, tune_command, validate_command, calibrate_command,
+    reproduce_command, list_command;
 
 inline options::typed_value<std::string>* one(const char* name) {
   return options::value<std::string>()->value_name(name);
@@ -65,5 +66,9 @@ void declare_scenario_options(options::options_description& description);
 ScenarioDocument with_scenario_options(ScenarioDocument document, const Call& call);
 /// The operands as a scenario, with those options applied.
 ScenarioDocument scenario_document(const Call& call);
+
+/// The scenario's section of that name, with the options of the same `keys` on top. A key's dashes are underscores.
+NodePtr study_plan(const Call& call, const ScenarioDocument& document, std::string_view section,
+                   std::span<const std::string_view> keys);
 
 }  // namespace roofshare::cli

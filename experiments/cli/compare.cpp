@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "experiments/axis.hpp"
 #include "experiments/cli/command.hpp"
 #include "experiments/cli/comparison_columns.hpp"
+#include "experiments/space/axis.hpp"
 #include "traces/results/explain.hpp"
 #include "traces/results/summary.hpp"
 #include "traces/results/text_table.hpp"

@@ -4,7 +4,7 @@
 
 #include <ostream>
 
-#include "experiments/axis.hpp"
+#include "experiments/space/axis.hpp"
 #include "traces/results/text_table.hpp"
 
 namespace roofshare::cli {

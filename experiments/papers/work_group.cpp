@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "experiments/axis.hpp"
+#include "experiments/space/axis.hpp"
 #include "experiments/tuning/timers.hpp"
 #include "models/occupancy.hpp"
 #include "models/presets.hpp"

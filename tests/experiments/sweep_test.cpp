@@ -1,7 +1,7 @@
 // Is a sweep's file right, whole, and the same for any number of workers?
 #include <unistd.h>
 
-#include "experiments/axis.hpp"
+#include "experiments/space/axis.hpp"
 #include "experiments/workers.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
@@ -43,7 +43,7 @@ using Cells = std::vector<std::string>;
 
 TEST_CASE("A range is inclusive, and written without rounding errors") {
   const auto values = [](const std::string& range) {
-    const Axis axis("key=" + range, Node{});
+    const Axis axis("key", *scalar_node(range, {}), Node{});
     Cells texts;
     for (std::size_t i = 0; i < axis.size(); ++i) texts.push_back(axis.text(i));
     return texts;
@@ -53,7 +53,14 @@ TEST_CASE("A range is inclusive, and written without rounding errors") {
   CHECK(values("1:-1:-1") == Cells{"1", "0", "-1"});
   CHECK(values("mps, timeslice:quantum=1ms:switch_cost=0") == Cells{"mps", "timeslice:quantum=1ms:switch_cost=0"});
   CHECK(values("{a: 1, b: 2},closed") == Cells{"{a: 1, b: 2}", "closed"});
-  for (const char* bad : {"1:5", "1:5:0", "5:1:1", "1ms:5ms:1", "1:5ms:1ms", "0:1e18:1"}) {
+  CHECK(values("1:20:x2") == Cells{"1", "2", "4", "8", "16"});
+  CHECK(values("10us:1ms:x10") == Cells{"10us", "100us", "1000us"});
+  CHECK(values("8.0:1:x0.5") == Cells{"8", "4", "2", "1"});
+  CHECK(values("3:5") == Cells{"3", "4", "5"});
+  CHECK(values("0:1ms").at(250) == "0.25ms");
+  CHECK(values("1us:1s:log").at(500) == "1000us");
+  for (const char* bad :
+       {"0:8:x2", "1:8:x1", "8:1:x2", "1:8:x", "1:2:3:4", "1:5:0", "5:1:1", "1ms:5ms:1", "1:5ms:1ms", "0:1e18:1"}) {
     CHECK_THROWS_AS(values(bad), InputError);
   }
 }

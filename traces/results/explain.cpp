@@ -58,11 +58,8 @@ std::string phrase(Cause::Index cause, const TenantResult& tenant, const Scenari
   }
 }
 
-}  // namespace
-
-std::string main_cause(const Scenario& scenario, const Result& result) {
-  const TenantResult& tenant = *std::ranges::max_element(
-      result.tenants, {}, [](const TenantResult& it) { return std::isnan(it.slowdown) ? never.value : it.slowdown; });
+/// `is_worst` says that no other tenant is slowed more.
+std::string explain(const TenantResult& tenant, bool is_worst, const Scenario& scenario, const Result& result) {
   if (tenant.requests == 0 && !tenant.starved)
     return fmt::format("'{}' has finished nothing when the run stops.", tenant.name);
   if (tenant.starved) {
@@ -81,8 +78,8 @@ std::string main_cause(const Scenario& scenario, const Result& result) {
 
   const bool slowed = tenant.slowdown >= least_slowdown;
   std::string sentence = slowed ? fmt::format("'{}' is slowed {}{:.2f}x: it", tenant.name,
-                                              result.tenants.size() > 1 ? "most, " : "", tenant.slowdown)
-                                : fmt::format("Sharing slows nobody: '{}'", tenant.name);
+                                              is_worst && result.tenants.size() > 1 ? "most, " : "", tenant.slowdown)
+                                : fmt::format("{}'{}'", is_worst ? "Sharing slows nobody: " : "", tenant.name);
   sentence +=
       fmt::format(" spends {:.0f}% of its latency {}", 100 * part(main), phrase(main, tenant, scenario, result));
   if (main == Cause::queued) {
@@ -94,6 +91,17 @@ std::string main_cause(const Scenario& scenario, const Result& result) {
     sentence += fmt::format(", and {:.0f}% {}", 100 * part(why), phrase(why, tenant, scenario, result));
   }
   return sentence + ".";
+}
+
+}  // namespace
+
+std::string main_cause(const Scenario& scenario, const Result& result) {
+  const auto slowdown = [](const TenantResult& it) { return std::isnan(it.slowdown) ? never.value : it.slowdown; };
+  return explain(*std::ranges::max_element(result.tenants, {}, slowdown), true, scenario, result);
+}
+
+std::string cause_for(const Scenario& scenario, const Result& result, std::size_t tenant) {
+  return explain(result.tenants.at(tenant), false, scenario, result);
 }
 
 std::vector<std::string> caveats(const Result& result) {

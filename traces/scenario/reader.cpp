@@ -69,13 +69,10 @@ const Scenario& ScenarioReader::read(const NodePtr& root) {
   if (const NodePtr& device = root->find("device"); !device || device != device_node_) {
     NodePtr complete = device;
     if (device && lacks_base(*device)) {
-      Node based = *device;
-      const Device& recorded = default_device(*root);
-      based.set("base", scalar_node(recorded.name, device->origin));
-      if (!based.find("clock") && recorded.clock != find_preset(recorded.name)->clock) {
-        based.set("clock", scalar_node(fmt::format("{}Hz", recorded.clock.value), device->origin));
-      }
-      complete = std::make_shared<const Node>(std::move(based));
+      const NodePtr recorded = recorded_device_node(default_device(*root));
+      const NodePtr& clock = device->find("clock") ? device->find("clock") : recorded->find("clock");
+      complete =
+          with_keys(device, {{"base", recorded->find("base") ? recorded->find("base") : recorded}, {"clock", clock}});
     }
     scenario_.device = device ? read_device({*complete, "device"}) : default_device(*root);
     device_node_ = device;

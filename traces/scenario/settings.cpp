@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "models/presets.hpp"
 #include "models/words.hpp"
 #include "sim/policy.hpp"
 #include "traces/scenario/sections.hpp"
@@ -171,6 +172,19 @@ std::pair<std::string_view, std::string_view> split_assignment(std::string_view 
   const std::size_t equals = assignment.find('=');
   if (equals == std::string_view::npos) throw InputError(origin, "expected KEY=VALUE");
   return {trimmed(assignment.substr(0, equals)), trimmed(assignment.substr(equals + 1))};
+}
+
+NodePtr with_keys(const NodePtr& mapping, std::initializer_list<Node::Entry> changes) {
+  Node changed = *mapping;
+  for (const auto& [key, value] : changes) changed.set(key, value);
+  std::erase_if(changed.entries, [](const Node::Entry& entry) { return !entry.value; });
+  return std::make_shared<const Node>(std::move(changed));
+}
+
+NodePtr recorded_device_node(const Device& device) {
+  const NodePtr base = scalar_node(std::string(device.preset), {});
+  if (device.clock == find_preset(device.preset)->clock) return base;
+  return mapping_node({{"base", base}, {"clock", scalar_node(fmt::format("{}Hz", device.clock.value), {})}}, {});
 }
 
 void ScenarioDocument::apply(std::string_view assignment, const std::string& option) {

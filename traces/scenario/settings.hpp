@@ -72,6 +72,17 @@ struct ScenarioDocument {
   void check_settings_are_used(std::span<const Scenario> scenarios) const;
 };
 
+/// A copy of a mapping with these keys set, or taken out where the value is null.
+NodePtr with_keys(const NodePtr& mapping, std::initializer_list<Node::Entry> changes);
+
+/// Without the keys `sweep` and `search`, which say what to do with the scenario and are no part of it.
+inline NodePtr without_studies(const NodePtr& root) {
+  return with_keys(root, {{"sweep", nullptr}, {"search", nullptr}});
+}
+
+/// Names a GPU as a profile records it: a preset, and any other clock.
+NodePtr recorded_device_node(const Device& device);
+
 /// Whether it names a built-in workload, perhaps with parameters, and no file.
 bool names_workload(const std::string& operand);
 

@@ -19,11 +19,7 @@ thread_local FilesRead* listening = nullptr;
 
 WholeFile::WholeFile(std::filesystem::path path, bool overwrite, Partial partial)
     : path_(std::move(path)), partial_(partial_path(path_)) {
-  std::error_code unreadable;
-  if (const auto status = std::filesystem::status(path_, unreadable); exists(status)) {
-    if (!is_regular_file(status)) throw InputError(fmt::format("'{}' is not a regular file", path_.string()));
-    if (!overwrite) throw InputError(fmt::format("'{}' exists; give --force to overwrite it", path_.string()));
-  }
+  check_overwrite(path_, overwrite);
   descriptor_ = open(partial_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
   if (descriptor_ < 0) throw InputError(fmt::format("cannot write '{}': {}", partial_.string(), last_error()));
   if (lockf(descriptor_, F_TLOCK, 0) != 0 && (errno == EAGAIN || errno == EACCES)) {
@@ -53,6 +49,14 @@ void WholeFile::commit() {
     throw std::system_error(errno, std::generic_category(), "cannot write " + partial_.string());
   }
   std::filesystem::rename(partial_, path_);
+}
+
+void check_overwrite(const std::filesystem::path& path, bool overwrite) {
+  std::error_code unreadable;
+  if (const auto status = std::filesystem::status(path, unreadable); exists(status)) {
+    if (!is_regular_file(status)) throw InputError(fmt::format("'{}' is not a regular file", path.string()));
+    if (!overwrite) throw InputError(fmt::format("'{}' exists; give --force to overwrite it", path.string()));
+  }
 }
 
 void refuse_unfinished(const std::filesystem::path& path, bool overwrite, std::string_view what_it_holds) {

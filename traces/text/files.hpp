@@ -36,6 +36,9 @@ class WholeFile {
 
 inline std::filesystem::path partial_path(const std::filesystem::path& path) { return path.string() + ".partial"; }
 
+/// Throws an InputError if the file exists and `overwrite` is off, or if it is no regular file.
+void check_overwrite(const std::filesystem::path& path, bool overwrite);
+
 /// Throws an InputError if an earlier run has left something in the partial file, and `overwrite` is off.
 void refuse_unfinished(const std::filesystem::path& path, bool overwrite, std::string_view what_it_holds);
 

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "experiments/sweep/sweep.hpp"
+#include "experiments/workers.hpp"
+
+// From a sweep to its file.
+namespace roofshare {
+
+/// `merge` holds all of them open.
+inline constexpr std::size_t max_shards = 1000;
+
+struct SweepOutput {
+  std::filesystem::path path;
+  bool force = false;   ///< It may replace a finished file, or the unfinished one of another sweep.
+  bool resume = false;  ///< A finished file of the same sweep is no error, and `force` discards no rows of it.
+  std::size_t shard = 0;
+  std::size_t shards = 0;  ///< Zero for the whole sweep.
+};
+
+struct SweepTally {
+  std::size_t points = 0;
+  std::optional<std::size_t> illegal{};  ///< Null if the file was finished before.
+  std::size_t resumed = 0;               ///< Points that an earlier run had finished.
+};
+
+/// Goes on from an unfinished file of the same sweep. The bytes are the same for any number of `jobs` and
+/// interruptions. Throws an InputError, before it has changed anything, if it would destroy other results.
+SweepTally run_sweep(Sweep& sweep, const SweepOutput& output, std::size_t jobs, const Progress& progress = {});
+
+/// Gives the file that the sweep would have given in one piece. Throws an InputError that names what is missing.
+SweepTally merge_shards(std::span<const std::string> shards, const SweepOutput& output);
+
+}  // namespace roofshare
