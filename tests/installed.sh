@@ -31,6 +31,15 @@ cmake --build tutorial >/dev/null
 LD_PRELOAD=$prefix/tutorial/libleast_served.so bin/roofshare run "$tutorial/turns.yaml" --policy least-served |
   grep -F 'antt 2.00, fairness 1.00'
 
+# A sweep that is killed twice goes on to the bytes of one that was not.
+for kind in csv sqlite; do
+  sweep=(bin/roofshare sweep "$example" --vary seed=1:12000:1 --resume)
+  "${sweep[@]}" -o whole.$kind >/dev/null
+  for signal in KILL INT; do timeout --foreground --signal $signal 0.3 "${sweep[@]}" --jobs 1 -o cut.$kind || true; done
+  "${sweep[@]}" -o cut.$kind
+  cmp whole.$kind cut.$kind
+done
+
 # A sweep that is killed leaves no finished file, and no worker.
 status=0
 timeout --foreground --signal KILL 1 bin/roofshare sweep "$example" --vary seed=1:1e8:1 --jobs 2 -o "$prefix/killed.csv" || status=$?

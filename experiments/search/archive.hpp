@@ -24,9 +24,8 @@ struct Problem {
   std::size_t objectives = 1;
   /// It may run in another process, and must give a point the same score each time.
   std::function<Score(const Point&)> score;
-  /// For a dimension whose neighbouring indices are not alike: the points that are like this one. `wider` asks for
-  /// those to try when no near one is better. Empty for an ordinary dimension.
-  std::function<std::vector<Point>(const Point&, std::size_t dimension, bool wider)> moves{};
+  /// For a dimension whose neighbouring indices are not alike: the points that are like this one. Empty for others.
+  std::function<std::vector<Point>(const Point&, std::size_t dimension)> moves{};
 };
 
 using Scored = std::pair<Point, Score>;

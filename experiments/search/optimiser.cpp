@@ -103,7 +103,7 @@ void descend(const Problem& problem, Archive& archive, Scored at, std::set<Point
   for (std::size_t tried = 0, i = 0; tried < 2 * dimensions && archive.left() > 0; i = (i + 1) % dimensions) {
     explored.insert(at.first);
     const bool wider = tried++ >= dimensions;
-    std::vector<Point> points = problem.moves ? problem.moves(at.first, i, wider) : std::vector<Point>();
+    std::vector<Point> points = problem.moves ? problem.moves(at.first, i) : std::vector<Point>();
     if (points.empty()) points = wider ? diagonal(at.first, i, problem.sizes) : along(at.first, i, problem.sizes[i]);
     archive.visit(points);
     for (const Point& point : points) {

@@ -119,8 +119,7 @@ std::vector<ScheduleChoices::Entry> ScheduleChoices::decode(std::span<const std:
   return entries;
 }
 
-std::vector<Point> ScheduleChoices::reorderings(const Point& point, std::size_t first, std::size_t dimension,
-                                                bool wider) const {
+std::vector<Point> ScheduleChoices::reorderings(const Point& point, std::size_t first, std::size_t dimension) const {
   const std::size_t count = names_.size();
   std::vector<Point> points;
   if (!order_ || dimension < first || dimension + 1 >= first + count) return points;
@@ -129,12 +128,9 @@ std::vector<Point> ScheduleChoices::reorderings(const Point& point, std::size_t 
   for (std::size_t from = dimension == first ? 0 : dimension - first + 1; from <= dimension - first + 1; ++from) {
     for (std::size_t to = 0; to < count; ++to) {
       std::vector<std::size_t> moved = order;
-      if (wider) {
-        std::swap(moved[from], moved[to]);
-      } else {
-        moved.erase(moved.begin() + static_cast<std::ptrdiff_t>(from));
-        moved.insert(moved.begin() + static_cast<std::ptrdiff_t>(to), order[from]);
-      }
+
+      moved.erase(moved.begin() + static_cast<std::ptrdiff_t>(from));
+      moved.insert(moved.begin() + static_cast<std::ptrdiff_t>(to), order[from]);
       write_jumps(moved, std::span(points.emplace_back(point)).subspan(first));
     }
   }

@@ -20,10 +20,8 @@ class ScheduleChoices {
 
   /// The scenario with these choices made. Throws an InputError if it is illegal.
   NodePtr apply(NodePtr root, std::span<const std::size_t> choices, ScenarioReader& reader, Simulator& simulator) const;
-  /// As `Problem::moves`, for a point whose choices start at `first`: one tenant moves elsewhere in the order or, if
-  /// `wider`, changes places with another.
-  [[nodiscard]] std::vector<Point> reorderings(const Point& point, std::size_t first, std::size_t dimension,
-                                               bool wider) const;
+  /// As `Problem::moves`, for a point whose choices start at `first`: one tenant moves elsewhere in the order.
+  [[nodiscard]] std::vector<Point> reorderings(const Point& point, std::size_t first, std::size_t dimension) const;
   /// Such as "a 75% + b 25%, then c".
   [[nodiscard]] std::string describe(std::span<const std::size_t> choices) const;
 

@@ -56,8 +56,8 @@ Search::Search(const ScenarioDocument& document, const NodePtr& plan)
                   return Score{never.value};
                 }
               }};
-  problem_.moves = [this](const Point& point, std::size_t dimension, bool wider) {
-    return choices_->reorderings(point, space_.sizes().size(), dimension, wider);
+  problem_.moves = [this](const Point& point, std::size_t dimension) {
+    return choices_->reorderings(point, space_.sizes().size(), dimension);
   };
   problem_.sizes.insert(problem_.sizes.end(), choices_->sizes().begin(), choices_->sizes().end());
   if (problem_.sizes.empty())

@@ -3,43 +3,10 @@
 
 #include "experiments/space/axis.hpp"
 #include "experiments/workers.hpp"
-#include "tests/support/catch.hpp"
-#include "tests/support/fixtures.hpp"
+#include "tests/support/sweeps.hpp"
 #include "traces/results/json.hpp"
-#include "traces/text/table.hpp"
 
 namespace roofshare::testing {
-namespace {
-
-class SweepFixture {
- public:
-  Outcome sweep(std::vector<std::string> options) {
-    options.insert(options.begin(), {"sweep", scenario, "-o", scratch.path("out.csv")});
-    return roofshare(options);
-  }
-
-  [[nodiscard]] std::vector<std::string> column(const std::string& title) const {
-    Input input(scratch.path("out.csv"), max_table_bytes);
-    Table table(input, [](const Table& /*first_line*/) { return true; });
-    const auto found = std::ranges::find(table.columns(), title, &Column::title);
-    REQUIRE(found != table.columns().end());
-    std::vector<std::string> cells;
-    while (table.next_row()) {
-      CHECK(table.cells() == table.columns().size());
-      cells.emplace_back(table.text(&*found));
-    }
-    return cells;
-  }
-
-  Scratch scratch;
-  std::string scenario = scratch.write("s.yaml", R"({device: toy, policy: spatial, tenants: [
-      {name: a, kernels: [{blocks: 24, threads: 1024, block_time: 1s}]},
-      {name: b, sms: 1, arrivals: {poisson: 2/s}, requests: 3, kernels: [{blocks: 50, threads: 256, flops: 1e12, bytes: 1e11}]}]})");
-};
-
-using Cells = std::vector<std::string>;
-
-}  // namespace
 
 TEST_CASE("A range is inclusive, and written without rounding errors") {
   const auto values = [](const std::string& range) {

@@ -12,7 +12,7 @@ namespace {
 
 std::string bytes_of(const Result& result) {
   std::string text;
-  append_figures(text, result);
+  FigureColumns(result, {}, false, {}).append(text, result);
   return text;
 }
 
