@@ -84,8 +84,9 @@ class FamilySearch {
       return std::tuple(it.second.bound.load, it.second.bound.tie_break, it.second.breadth);
     });
     bool settled = true;
-    for (const auto& [way, promise] : listed) settled &= screen(way, most_screened);
-    const double in_all = static_cast<double>(simulated_) / effort_ + most_neighbours;
+    const double breadth = std::max(1.0, effort_);
+    for (const auto& [way, promise] : listed) settled &= screen(way, most_screened * breadth);
+    const double in_all = static_cast<double>(simulated_) + most_neighbours * breadth;
     for (std::size_t leaders = 0; !best_.empty() && std::exchange(leaders, best_.size()) != best_.size();) {
       for (const Way& way : neighbours_of(best_.back().first, given_.device)) screen(way, in_all);
     }
@@ -200,7 +201,7 @@ class FamilySearch {
     const Merit bound = promise_of(way).bound;
     seen_.insert(way);
     if (!bound.beats(best, best_.empty() ? 1 : resolution) || tried_.contains(way)) return true;
-    if (static_cast<double>(simulated_) >= most * effort_) return false;
+    if (static_cast<double>(simulated_) >= most) return false;
     tried_.insert(way);
     try {
       Probe nearest;
@@ -230,7 +231,7 @@ class FamilySearch {
 
   void describe(Recommendation& found) {
     const Probe as_given = probe(found.way, 1, final_launches);
-    found.cause = cause_for(as_given.scenario, as_given.result, found.limiting_tenant);
+
     for (std::size_t i = 0; i < as_given.service.size(); ++i) {
       const std::vector<Seconds>& service = as_given.service[i];
       const Seconds mean =
@@ -238,6 +239,16 @@ class FamilySearch {
       auto& tenant = found.tenants.emplace_back(Recommendation::TenantOutcome{
           {}, traffic_.miss(i, service, 1), mean / as_given.result.tenants[i].solo, service.size()});
       std::ranges::transform(traffic_.latencies(i, service, 1), tenant.latency.begin(), &Seconds::value);
+      if (i != found.limiting_tenant) continue;
+      // The sample is too short for the queue to grow as it does over all the arrivals.
+      const double queued = 1 - mean.value / tenant.latency[Statistic::mean];
+      found.cause = cause_for(as_given.scenario, as_given.result, i);
+      if (queued > 0.5 && !service.empty()) {
+        found.cause = fmt::format(
+            "'{}' spends {:.0f}% of its latency behind its own earlier requests, each of which takes {:.2f} times as "
+            "long as alone.",
+            given_.tenants[i].name, 100 * queued, tenant.slowdown);
+      }
     }
   }
 

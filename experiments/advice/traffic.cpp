@@ -30,16 +30,22 @@ Seconds Traffic::Source::mean_gap() const {
                                               static_cast<double>(arrivals.size() - 1));
 }
 
-Traffic::Traffic(const Scenario& scenario, std::vector<Seconds> solo) {
-  std::vector<ArrivalStream> streams = arrival_streams(scenario);
-  for (std::size_t i = 0; i < streams.size(); ++i) {
-    Source& source = sources_.emplace_back(Source{scenario.tenants[i], solo[i], launches_of(scenario.tenants[i])});
-    const std::size_t most = std::holds_alternative<Recorded>(source.tenant.arrivals) ? most_logged : most_drawn;
-    for (Seconds date; !is_closed(source.tenant) && source.is_whole && (date = streams[i].next({})) != never;) {
+Traffic::Traffic(Scenario scenario, std::vector<Seconds> solo) {
+  // A rate is meant to go on. So short a run as the scenario's may end before its queues have grown.
+  const Seconds end_of_logs = scenario.duration.value_or(never);
+  for (std::size_t i = 0; i < scenario.tenants.size(); ++i) {
+    Tenant& tenant = scenario.tenants[i];
+    const bool is_drawn = mean_gap(tenant).has_value();
+    if (is_drawn) tenant.requests = most_drawn;
+    if (!tenant.target[Statistic::max]) tenant.target[Statistic::max] = tenant.deadline;
+    Source& source = sources_.emplace_back(Source{tenant, solo[i], launches_of(tenant)});
+    ArrivalStream stream(scenario, i, is_drawn ? never : end_of_logs);
+    for (Seconds date;
+         !is_closed(tenant) && source.arrivals.size() < most_logged && (date = stream.next({})) != never;) {
       source.arrivals.push_back(date);
-      source.is_whole = source.arrivals.size() < most;
       horizon_ = std::max(horizon_, date);
     }
+    if (is_drawn) drawn_span_ = std::min(drawn_span_, source.arrivals.back() - source.arrivals.front());
   }
 }
 
@@ -74,8 +80,8 @@ Scenario Traffic::sample(Scenario scenario, double load, double launches) const 
     }
     return sum;
   };
-  const bool whole = std::ranges::all_of(sources_, &Source::is_whole) && launches_within(horizon_, true) <= launches;
-  Seconds window = horizon_ * (1 + 1e-9) + Seconds{1e-9};
+  const bool whole = drawn_span_ == never && launches_within(horizon_, true) <= launches;
+  Seconds window = std::min(horizon_, drawn_span_) * (1 + 1e-9) + Seconds{1e-9};
   // Even a small sample gives every tenant a few requests.
   constexpr double least_requests = 4;
   const Seconds shortest = std::ranges::max(sources_, {}, &Source::solo).solo * load * least_requests;

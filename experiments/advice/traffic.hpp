@@ -15,7 +15,7 @@ using ServiceTimes = std::vector<std::vector<Seconds>>;
 class Traffic {
  public:
   /// `solo` is the time of each tenant's request alone.
-  Traffic(const Scenario& scenario, std::vector<Seconds> solo);
+  Traffic(Scenario scenario, std::vector<Seconds> solo);
 
   [[nodiscard]] bool has_rates() const;
 
@@ -37,7 +37,6 @@ class Traffic {
     Seconds solo;
     double launches = 0;              ///< In a request.
     std::vector<Seconds> arrivals{};  ///< Empty for a closed tenant.
-    bool is_whole = true;
 
     [[nodiscard]] Seconds mean_gap() const;
   };
@@ -51,6 +50,7 @@ class Traffic {
 
   std::vector<Source> sources_;
   Seconds horizon_;
+  Seconds drawn_span_ = never;  ///< No sample may be longer, or a tenant would run out of arrivals.
 };
 
 }  // namespace roofshare

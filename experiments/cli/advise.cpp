@@ -19,10 +19,10 @@ namespace {
 constexpr std::size_t few_samples = 100;
 
 void declare(options::options_description& description) {
-  description.add_options()                                                                  //
-      ("devices", one("A,B,..."), "advise on each of these, and name those that suffice")    //
-      ("effort", one("N"), "simulate N times as long, and N times as many ways; default 1")  //
-      ("output,o", one("F.yaml"), "write the scenario, shared in the best way")              //
+  description.add_options()                                                                //
+      ("devices", one("A,B,..."), "advise on each of these, and name those that suffice")  //
+      ("effort", one("N"), "simulate N times as long and, above 1, N times as many ways")  //
+      ("output,o", one("F.yaml"), "write the scenario, shared in the best way")            //
       ("force", "overwrite it if it exists");
   declare_workers(description);
   declare_scenario_options(description);
@@ -132,17 +132,18 @@ std::string verdict(const Advice& advice) {
   const std::string_view way = name_of(best.way.family);
   const std::string& limit = advice.scenario.tenants[best.limiting_tenant].name;
   if (best.load == 0) {
-    return fmt::format(
-        "Nothing meets the targets{}. Closest: {}, where '{}' {}.\n{}\n", advice.has_rates ? ", at any load" : "", way,
-        limit,
-        best.miss > 1 && best.miss < 1e9 ? fmt::format("takes {:.3g} times its target", best.miss) : "cannot keep up",
-        best.cause);
+    return fmt::format("Nothing meets the targets{}. Closest: {}, where '{}' {}.\n{}\n",
+                       advice.has_rates ? ", at any load" : "", way, limit,
+                       best.miss > 1 && best.miss < 1e9
+                           ? fmt::format("takes {:.3g} times its target even with no queue", best.miss)
+                           : "cannot keep up",
+                       best.cause);
   }
   if (best.load < 1) {
     return fmt::format(
-        "Nothing meets the targets at these rates. Closest: {}, which does up to {:.0f}% of them; '{}' is the "
+        "Nothing meets the targets at these rates. Closest: {}, which does up to {} times them; '{}' is the "
         "limit.\n{}\n",
-        way, std::floor(100 * best.load), limit, best.cause);
+        way, load_text(best.load), limit, best.cause);
   }
   return fmt::format(
       "Best: {}{}.{}\n", way,
@@ -168,10 +169,15 @@ std::string as_text(const Advice& advice) {
                         100 * best.error.error,
                         close.empty() ? "" : fmt::format(": {} could come first", fmt::join(close, " or ")));
   }
+  for (const Recommendation& it : advice.ranked) {
+    if (!it.settled)
+      text += fmt::format("Not every setting of {} was simulated or ruled out; a larger --effort tries more.\n",
+                          name_of(it.way.family));
+  }
   for (std::size_t i = 0; i < best.tenants.size(); ++i) {
     const Tenant& tenant = advice.scenario.tenants[i];
     if (!is_open(tenant) || best.tenants[i].samples >= few_samples) continue;
-    text += fmt::format("Only {} requests of '{}' were simulated; a larger --effort, or a longer run, takes more.\n",
+    text += fmt::format("Only {} requests of '{}' were simulated; a larger --effort may take more.\n",
                         best.tenants[i].samples, tenant.name);
   }
   return text +
@@ -234,7 +240,11 @@ void run(const Call& call) {
   Json json = as_json(chosen);
   json["scenario"] = scenario_file_text(reader, best, {});
   for (const Advice& advice : all) json["devices"].push_back(as_json(advice));
-  call.answer(json, devices_text(all));
+  const std::string written = output
+                                  ? fmt::format("\nWrote {}: {} on {}.\n", call.text("output"),
+                                                name_of(chosen.ranked.front().way.family), chosen.scenario.device.name)
+                                  : "";
+  call.answer(json, devices_text(all) + written);
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ void declare(options::options_description& description) {
       ("minimize", many("FIELD"), "a field of the result, or a varied key; several give a Pareto front")              //
       ("maximize", many("FIELD"), "the same")                                                                         //
       ("subject-to", many("'FIELD<=VALUE'"), "or >= or =; the tenants' targets hold anyway")                          //
-      ("evaluations", one("N|all"), "points to try; default: all of up to 4096, or else 5%, up to 10000")             //
+      ("evaluations", one("N|all"), "points to try; default: from 200 to 10000, by how long each takes")              //
       ("search-seed", one("N"), "of the optimiser; default 1")                                                        //
       ("output,o", one("F.yaml"), "write the answer as a scenario; a front goes to F-1.yaml, F-2.yaml...")            //
       ("force", "overwrite those files if they exist");
@@ -55,6 +55,10 @@ std::vector<std::string> write_answers(const Call& call, Search& search, std::sp
     file.write(scenario_file_text(search.space().reader(), answers[i].root,
                                   std::filesystem::absolute(paths[i]).parent_path()));
     file.commit();
+  }
+  if (const std::string next = paths.empty() ? "" : answer_path(call, search, paths.size());
+      search.objectives().size() > 1 && std::filesystem::exists(next)) {
+    call.note({fmt::format("'{}' and any after it are of an earlier search", next)});
   }
   return paths;
 }
@@ -112,7 +116,10 @@ std::string as_text(Search& search, const Search::Outcome& outcome, const Json& 
     goals.push_back((maximize ? "most " : "least ") + path);
   const bool all = json["exhaustive"];
   std::string text =
-      fmt::format("{} {}, of {} {:.8g} points{}\n\n{}\n", goals.size() > 1 ? "Pareto front of" : "The point with the",
+      fmt::format("{} {}, of {} {:.8g} points{}\n\n{}\n",
+                  !best.unmet.empty() ? "The nearest point, in search of the"
+                  : goals.size() > 1  ? "Pareto front of"
+                                      : "The point with the",
                   fmt::join(goals, " and "), all ? "all" : fmt::format("{} tried among", outcome.evaluated),
                   outcome.points, outcome.illegal > 0 ? fmt::format("; {} are illegal", outcome.illegal) : "",
                   answers_table(search, outcome, files));

@@ -8,10 +8,10 @@
 namespace roofshare {
 namespace {
 
-/// Up to this many points are all tried. Of more, a part is, up to a limit.
-constexpr double most_enumerated = 4096;
-constexpr double part_tried = 0.05;
-constexpr double most_tried_by_default = 10'000;
+/// By default it tries as many points as have so many launches in all, within these limits.
+constexpr double usual_launches = 20e6;
+constexpr double least_tried = 200;
+constexpr double most_tried = 10'000;
 /// The optimiser remembers each point that it tries.
 constexpr int max_evaluations = 1'000'000;
 
@@ -63,8 +63,8 @@ Search::Search(const ScenarioDocument& document, const NodePtr& plan)
   if (problem_.sizes.empty())
     throw InputError("there is nothing to search; give --vary KEY=VALUES, --schedule or --worst-case");
   const double points = grid_size(problem_.sizes);
-  budget_ = static_cast<std::size_t>(points <= most_enumerated ? points
-                                                               : std::min(part_tried * points, most_tried_by_default));
+  budget_ = static_cast<std::size_t>(
+      std::clamp(usual_launches / static_cast<double>(result.launches + 1), least_tried, most_tried));
   if (const auto evaluations = fields["evaluations"]) {
     const bool all = same_word(evaluations->text(), "all");
     if (all && points > max_sweep_points)
@@ -166,7 +166,8 @@ Score Search::score_of(const Scenario& scenario, const Result& result, std::vect
   for (std::size_t i = 0; i < result.tenants.size() && !seeks_worst_case(); ++i) {
     const TenantResult& tenant = result.tenants[i];
     // Its figures hold only for so short a run, or say nothing at all.
-    if (tenant.starved) miss(far, [&] { return fmt::format("'{}' starves", tenant.name); });
+    if (tenant.starved) miss(far, [&] { return fmt::format("serving '{}' at all", tenant.name); });
+    if (tenant.overloaded) miss(1, [&] { return fmt::format("keeping up with '{}'", tenant.name); });
     if (tenant.target_met.value_or(true)) continue;
     double excess = 0;
     for (std::size_t statistic = 0; statistic < latency_statistics.size(); ++statistic) {

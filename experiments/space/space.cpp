@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "models/random.hpp"
+#include "models/words.hpp"
 
 namespace roofshare {
 
@@ -31,6 +32,10 @@ Space::Space(ScenarioDocument document, const Fields& study) : document_(std::mo
     }
     const auto pins_it = [&axis](const Setting& setting) { return setting.key.same_as(axis.key()); };
     if (values->in_file && std::ranges::any_of(document_.settings, pins_it)) continue;
+    // A device that is set is still the one that measurements belong to, and a policy's parameters are kept.
+    if (!same_word(key, "device") && !same_word(key, "policy") && std::ranges::any_of(document_.settings, pins_it)) {
+      throw InputError(axis.key().origin(), "the key is also given by --set");
+    }
     levels_.push_back({axes_.size()});
     axes_.push_back(std::move(axis));
   }

@@ -96,7 +96,8 @@ SweepTally merge_shards(std::span<const std::string> paths, const SweepOutput& o
   record["columns"].erase(0);
 
   const Deal deal{record["points"], shards.size()};
-  OutputFiles merged(output, record);
+  for (const std::string& path : files) refuse_to_replace(path, output.path);
+  OutputFiles merged(output, record, deal.items);
   std::size_t illegal = 0;
   RowSplitter split;
   try {

@@ -17,7 +17,14 @@ std::string mismatch(const std::optional<Json>& old, const Json& record) {
 
 }  // namespace
 
-OutputFiles::OutputFiles(const SweepOutput& output, const Json& record) : path_(output.path) {
+void refuse_to_replace(const std::filesystem::path& input, const std::filesystem::path& output) {
+  std::error_code absent;
+  if (equivalent(input, output, absent))
+    throw InputError(fmt::format("'{}' is an input, and cannot be the output too", output.string()));
+}
+
+OutputFiles::OutputFiles(const SweepOutput& output, const Json& record, std::size_t rows) : path_(output.path) {
+  for (const Json& input : record["inputs"]) refuse_to_replace(input["path"].get<std::string>(), path_);
   const std::filesystem::path beside = record_path(path_);
   std::error_code absent;
   const bool unfinished = file_size(partial_path(path_), absent) > 0 && !absent;
@@ -25,7 +32,8 @@ OutputFiles::OutputFiles(const SweepOutput& output, const Json& record) : path_(
   const std::optional<Json> unfinished_record = read_record(partial_path(beside));
 
   if (output.resume && !unfinished && exists(path_, absent)) {
-    const std::string why = mismatch(finished_record, record);
+    std::string why = mismatch(finished_record, record);
+    if (why.empty() && rows_in(path_) != rows) why = fmt::format("no longer has its {} rows", rows);
     if (why.empty()) return;
     if (!output.force) throw InputError(fmt::format("'{}' {}; give --force to overwrite it", path_.string(), why));
   }
@@ -36,6 +44,9 @@ OutputFiles::OutputFiles(const SweepOutput& output, const Json& record) : path_(
   // An interrupted run has had leave to overwrite.
   check_overwrite(path_, output.force || (resumes && output.resume));
 
+  if (!is_directory(absolute(path_).parent_path(), absent)) {
+    throw InputError(fmt::format("cannot write '{}': there is no such folder", path_.string()));
+  }
   record_file_.emplace(beside, output.force || finished_record, WholeFile::Partial::kept);
   const std::string text = json_text(record);
   rows_ = open_row_store(path_, record["columns"].get<std::vector<std::string>>(), text);

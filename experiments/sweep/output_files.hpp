@@ -6,10 +6,13 @@
 
 namespace roofshare {
 
+/// Throws an InputError if they are one file.
+void refuse_to_replace(const std::filesystem::path& input, const std::filesystem::path& output);
+
 /// A sweep's rows and its record. The record's partial file is locked while this lives.
 class OutputFiles {
  public:
-  OutputFiles(const SweepOutput& output, const Json& record);
+  OutputFiles(const SweepOutput& output, const Json& record, std::size_t rows);
 
   /// Whether --resume has found it finished. If so, there is nothing more to call.
   [[nodiscard]] bool was_finished() const { return !rows_; }

@@ -71,7 +71,9 @@ std::optional<Json> read_record(const std::filesystem::path& path) {
   const auto has = [&record](const char* key, bool (Json::*is_right)() const noexcept) {
     return record.contains(key) && (record[key].*is_right)();
   };
-  const auto is_input = [](const Json& input) { return input.contains("path") && input.contains("crc32"); };
+  const auto is_input = [](const Json& input) {
+    return input.contains("path") && input["path"].is_string() && input.contains("crc32");
+  };
   const bool whole = has("points", &Json::is_number_unsigned) && has("columns", &Json::is_array) &&
                      has("inputs", &Json::is_array) &&
                      std::all_of(record["columns"].begin(), record["columns"].end(), std::mem_fn(&Json::is_string)) &&

@@ -16,7 +16,7 @@ SweepTally run_sweep(Sweep& sweep, const SweepOutput& output, std::size_t jobs, 
     record["shard"] = {{"index", output.shard + 1}, {"of", output.shards}};
     record["columns"].insert(record["columns"].begin(), "point");
   }
-  OutputFiles files(output, record);
+  OutputFiles files(output, record, count);
   if (files.was_finished()) return {count, {}, count};
 
   const std::size_t first = std::min(files.kept().rows, count);

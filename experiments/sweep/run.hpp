@@ -28,6 +28,6 @@ struct SweepTally {
 SweepTally run_sweep(Sweep& sweep, const SweepOutput& output, std::size_t jobs, const Progress& progress = {});
 
 /// Gives the file that the sweep would have given in one piece. Throws an InputError that names what is missing.
-SweepTally merge_shards(std::span<const std::string> shards, const SweepOutput& output);
+SweepTally merge_shards(std::span<const std::string> paths, const SweepOutput& output);
 
 }  // namespace roofshare

@@ -65,7 +65,7 @@ TEST_CASE("Every way that is listed runs, with the SMs that it names") {
 }
 
 TEST_CASE("The load that a way sustains is that of arithmetic") {
-  const Json advice = advise(two_tenants("10ms"));
+  const Json advice = advise(two_tenants("10ms"), {"--effort", "0.003"});
   // On the 56 SMs of 4g, `a` takes 3 ms of its 20. On 84, with 22 left for `b`, both take 2 ms.
   CHECK(result_for(advice, "mig")["load"].get<double>() == Approx(20.0 / 3).epsilon(0.02));
   CHECK(result_for(advice, "mig")["tenants"][0]["settings"]["slice"] == "4g");
@@ -74,9 +74,20 @@ TEST_CASE("The load that a way sustains is that of arithmetic") {
   CHECK(run(advice["scenario"]).tenants[0].target_met == true);
 }
 
+TEST_CASE("A rate is taken to go on, however short the scenario, and a deadline counts as a target") {
+  // An M/D/1 queue's mean latency is twice its service at a utilisation of 2/3.
+  const std::string tenant = "kernels: [{blocks: 1, threads: 32, block_time: 1ms}]}]}";
+  const Json queue =
+      advise("{device: toy, duration: 50ms, tenants: [{arrivals: {poisson: 100/s}, target: {mean: 2ms}, " + tenant,
+             {"--effort", "0.01"});
+  CHECK(queue["results"][0]["load"].get<double>() == Approx(20.0 / 3).epsilon(0.04));
+  CHECK(advise("{device: toy, tenants: [{arrivals: {period: 9ms}, deadline: 0.9ms, " + tenant,
+               {"--effort", "0.01"})["suffices"] == false);
+}
+
 TEST_CASE("If nothing meets the targets, it names the closest and the limit, and the devices that would do") {
   // On 108 SMs `a` takes 2 ms at best. 304 take both tenants in one wave.
-  const Json advice = advise(two_tenants("1.6ms"), {"--devices", "a100,{base: a100, sms: 304}"});
+  const Json advice = advise(two_tenants("1.6ms"), {"--effort", "0.003", "--devices", "a100,{base: a100, sms: 304}"});
   const Json& small = advice["devices"][0];
   CHECK(small["suffices"] == false);
   CHECK(small["results"][0]["load"] == 0);
@@ -112,7 +123,7 @@ TEST_CASE("On real traces and bursty arrivals, a whole run bears the advice out"
       {{name: a, profile: {0}/resnet50.csv, arrivals: {{file: {1}}}, target: {{p99: 200ms}}}},
       {{name: b, profile: {0}/vgg11.csv, arrivals: {{poisson: 20/s}}, target: {{p99: 5ms}}}}]}})",
                                          traces->string(), log->string()),
-                             {"--effort", "0.3"});
+                             {"--effort", "0.1"});
   const auto meets_targets = [&advice](double load) {
     const Result result = run(advice["scenario"], {fmt::format("duration={}s", 600 / load),
                                                    fmt::format("tenants.a.arrivals.rate_scale={}", load),

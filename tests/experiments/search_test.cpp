@@ -34,10 +34,10 @@ std::string tenant(const std::string& name, int blocks, int seconds, const std::
 }
 
 /// Of so many seeded problems, those in which the optimiser comes within 1% of enumeration.
-int problems_solved(int count) {
+int problems_solved(int count, bool large = false) {
   int solved = 0;
   for (int seed = 1; seed <= count; ++seed) {
-    const auto problem = search_problem(seed);
+    const auto problem = search_problem(seed, large);
     const Search::Outcome outcome = problem->run(1);
     CHECK(static_cast<double>(outcome.evaluated) <= 0.05 * outcome.points);
     Archive all(problem->problem(), 0, 2, {});
@@ -68,11 +68,19 @@ TEST_CASE("The least device that holds a target, or the nearest to it") {
   CHECK(nearest["answers"][0]["settings"]["device.sms"] == "4");
 }
 
+TEST_CASE("A point whose queue grows is no answer") {
+  // A request comes every 2.5 s, and takes 3 s on 5 SMs, and 2 s on 6.
+  const std::string yaml =
+      "{device: toy, tenants: [" + tenant("a", 24, 1, "arrivals: {period: 2.5s}, requests: 9,") + "]}";
+  CHECK(search(yaml, {"--vary", "device.sms=1:20", "--minimize",
+                      "device.sms"})["answers"][0]["settings"]["device.sms"] == "6");
+}
+
 TEST_CASE("Several objectives give the points that no other beats in all") {
   const std::string yaml = "{device: toy, tenants: [" + tenant("a", 24, 1) + "]}";
   Words options{"--vary",     "device.sms=1:40",      "--vary", "device.dram_bandwidth=100GB/s:1000GB/s:5GB/s",
                 "--minimize", "device.sms,makespan_s"};
-  if (GENERATE(true, false)) options.insert(options.end(), {"--evaluations", "all"});
+  options.insert(options.end(), {"--evaluations", GENERATE(as<std::string>(), "all", "360")});
   const Json json = search(yaml, options);
   Words front;
   for (const Json& answer : json["answers"]) front.push_back(answer["settings"]["device.sms"]);
@@ -163,6 +171,9 @@ TEST_CASE("The optimiser comes near the optimum with 5% of the points, for any n
   CHECK(search_problem(3)->run(1).answers.front().point == search_problem(3)->run(3).answers.front().point);
 }
 
-TEST_CASE("It does so in most of 500 problems", "[.optimiser]") { CHECK(problems_solved(500) >= 460); }
+TEST_CASE("It does so in 90% of small problems, and in 95% of large ones", "[.optimiser]") {
+  CHECK(problems_solved(100, true) >= 95);
+  CHECK(problems_solved(500) >= 450);
+}
 
 }  // namespace roofshare::testing

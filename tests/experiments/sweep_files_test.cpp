@@ -68,6 +68,8 @@ TEST_CASE_METHOD(InterruptedFixture, "A sweep that fills the disk goes on from i
   }
   CHECK_THAT(sweep(axes, {"--resume"}).out, contains("already has all 200 points"));
   CHECK(sweep(axes, {"--resume", "--set", "tenants.a.start=1s"}).status == 2);
+  scratch.write("out.csv", rows.substr(0, rows.size() / 2));
+  CHECK_THAT(sweep(axes, {"--resume"}).err, contains("no longer has its 200 rows"));
 }
 
 TEST_CASE_METHOD(InterruptedFixture, "Finished points are neither mixed with another sweep's nor thrown away") {
@@ -90,6 +92,9 @@ TEST_CASE_METHOD(InterruptedFixture, "Finished points are neither mixed with ano
   scratch.write("s.yaml", "{model: calibrated, " + yaml.substr(1));
   check_refused(sweep(axes, resume), "differs in the scenario");
 
+  output = "t.csv";
+  check_refused(sweep(axes, {"--force"}), "is an input");
+  output = "out.csv";
   scratch.write("s.yaml", "# A comment changes nothing.\n" + yaml);
   CHECK_THAT(sweep(axes, resume).out, contains("from an earlier run"));
 }

@@ -11,6 +11,7 @@
 #include <set>
 
 #include "models/words.hpp"
+#include "traces/text/database.hpp"
 #include "traces/text/files.hpp"
 #include "traces/text/table.hpp"
 
@@ -66,7 +67,7 @@ class CsvStore : public RowStore {
 
 class DatabaseStore : public RowStore {
  public:
-  DatabaseStore(std::filesystem::path path, Titles titles, std::string record)
+  DatabaseStore(const std::filesystem::path& path, Titles titles, std::string record)
       : path_(absolute(path)), titles_(std::move(titles)), record_(std::move(record)) {}
 
   Kept start(bool resume) override {
@@ -127,9 +128,9 @@ class DatabaseStore : public RowStore {
   [[nodiscard]] Titles column_names() const {
     Titles names = titles_;
     std::set<std::string> taken;
-    for (auto name = names.rbegin(); name != names.rend(); ++name) {
-      while (!taken.insert(lower(*name)).second) *name += " (set)";
-      *name = fmt::format("\"{}\"", boost::replace_all_copy(*name, "\"", "\"\""));
+    for (std::size_t i = names.size(); i-- > 0;) {
+      while (!taken.insert(lower(names[i])).second) names[i] += " (set)";
+      names[i] = fmt::format("\"{}\"", boost::replace_all_copy(names[i], "\"", "\"\""));
     }
     return names;
   }
@@ -192,6 +193,17 @@ std::unique_ptr<RowStore> open_row_store(const std::filesystem::path& path, cons
                                          const std::string& record) {
   if (is_database(path)) return std::make_unique<DatabaseStore>(path, titles, record);
   return std::make_unique<CsvStore>(path, titles);
+}
+
+std::size_t rows_in(const std::filesystem::path& path) {
+  std::size_t rows = 0;
+  if (is_database(path)) {
+    Database(path).each("points", {"point"}, [&rows](const Row& /*row*/) { ++rows; });
+    return rows;
+  }
+  std::ifstream file(path, std::ios::binary);
+  for (std::string line; std::getline(file, line) && !file.eof();) ++rows;
+  return std::max<std::size_t>(rows, 1) - 1;
 }
 
 std::string csv_line(std::span<const std::string> cells) {

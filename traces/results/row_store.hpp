@@ -35,6 +35,9 @@ bool is_database(const std::filesystem::path& path);
 std::unique_ptr<RowStore> open_row_store(const std::filesystem::path& path, const std::vector<std::string>& titles,
                                          const std::string& record);
 
+/// Of a finished file.
+std::size_t rows_in(const std::filesystem::path& path);
+
 /// With its line end.
 std::string csv_line(std::span<const std::string> cells);
 

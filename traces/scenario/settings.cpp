@@ -182,7 +182,7 @@ NodePtr with_keys(const NodePtr& mapping, std::initializer_list<Node::Entry> cha
 }
 
 NodePtr recorded_device_node(const Device& device) {
-  const NodePtr base = scalar_node(std::string(device.preset), {});
+  NodePtr base = scalar_node(std::string(device.preset), {});
   if (device.clock == find_preset(device.preset)->clock) return base;
   return mapping_node({{"base", base}, {"clock", scalar_node(fmt::format("{}Hz", device.clock.value), {})}}, {});
 }
