@@ -27,6 +27,11 @@ find_package(Pagmo REQUIRED CONFIG)
 # No fused multiply-add: results are then the same bytes whichever way the compiler inlines.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-missing-field-initializers;-ffp-contract=off>")
 
+# GCC 12 sees faults in its own std::string that are not there.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-array-bounds>")
+endif()
+
 # Shared, so that each policy's file registers itself without being named anywhere.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS models/*.cpp sim/*.cpp traces/*.cpp)
 set(experiment_folders . accuracy advice papers search space sweep tuning)
@@ -42,7 +47,7 @@ target_include_directories(roofshare PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_D
                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/roofshare>)
 target_link_libraries(roofshare PUBLIC Eigen3::Eigen nlohmann_json::nlohmann_json
                                 PRIVATE PkgConfig::SimGrid PkgConfig::YamlCpp Boost::headers fmt::fmt ${CSV_LIBRARY}
-                                        SQLite::SQLite3 ZLIB::ZLIB Pagmo::pagmo ${CMAKE_DL_LIBS})
+                                        SQLite::SQLite3 ZLIB::ZLIB ${CMAKE_DL_LIBS})
 # These are most of what each file would compile.
 set(common_headers <Eigen/Core> <algorithm> <filesystem> <fmt/format.h> <functional> <map> <memory> <nlohmann/json.hpp>)
 target_precompile_headers(roofshare PRIVATE ${common_headers})
@@ -52,10 +57,14 @@ set_source_files_properties(experiments/sweep/record.cpp PROPERTIES COMPILE_DEFI
 target_include_directories(roofshare SYSTEM PRIVATE ${RAPIDJSON_DIR})
 set_target_properties(roofshare PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
+add_library(roofshare-pagmo MODULE experiments/search/pagmo/evolve.cpp)
+target_link_libraries(roofshare-pagmo PRIVATE roofshare Pagmo::pagmo)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS experiments/cli/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(roofshare_cli STATIC ${cli_sources})
 target_precompile_headers(roofshare_cli PRIVATE ${common_headers} <boost/program_options/variables_map.hpp>)
+add_dependencies(roofshare_cli roofshare-pagmo)
 target_compile_definitions(roofshare_cli PRIVATE ROOFSHARE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(roofshare_cli PUBLIC roofshare fmt::fmt PRIVATE Boost::program_options)
 

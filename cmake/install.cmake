@@ -3,8 +3,9 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/roofshare)
 
 install(TARGETS roofshare EXPORT roofshare-targets)
 install(TARGETS roofshare_command)
+install(TARGETS roofshare-pagmo LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY models sim traces experiments DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/roofshare
-        FILES_MATCHING PATTERN "*.hpp" REGEX "/experiments/(cli|benchmarks|examples|studies|probes|tuning/opencl)$|/programs$" EXCLUDE)
+        FILES_MATCHING PATTERN "*.hpp" REGEX "/experiments/(cli|benchmarks|examples|studies|probes|search/pagmo|tuning/opencl)$|/programs$" EXCLUDE)
 install(DIRECTORY experiments/examples experiments/studies DESTINATION ${CMAKE_INSTALL_DATADIR}/roofshare)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})

@@ -13,6 +13,7 @@ cd "$prefix"
 example=share/roofshare/examples/neighbours.yaml
 bin/roofshare run "$example" | grep -F 'stp 1.50'
 
+bin/roofshare search "$example" --vary device.sms=2:99 --minimize device.sms --evaluations 30 | grep -F '30 tried among 98'
 if [[ -x $1/roofshare-opencl ]]; then
   POCL_CACHE_DIR=$prefix/pocl bin/roofshare tune --opencl share/roofshare/examples/opencl/stencil.cl --kernel stencil \
     --global 64x64 --arg float:64x64 --arg float:64x64 --arg int=64 --arg int=64 --trials 1 | grep -F 'It tried 1 of'

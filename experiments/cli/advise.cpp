@@ -180,8 +180,13 @@ std::string as_text(const Advice& advice) {
     text += fmt::format("Only {} requests of '{}' were simulated; a larger --effort may take more.\n",
                         best.tenants[i].samples, tenant.name);
   }
-  return text +
-         fmt::format("\nTo set it up:\n\n{}\n", fmt::join(setup_commands(best.way, advice.scenario.tenants), "\n"));
+  const auto commands = [&advice](const Recommendation& it) {
+    return fmt::format("\n\n{}\n", fmt::join(setup_commands(it.way, advice.scenario.tenants), "\n"));
+  };
+  text += "\nTo set it up:" + commands(best);
+  if (best.way.family != Family::green || advice.ranked.size() == 1) return text;
+  return text + fmt::format("\nFor separate processes, the best is {}:", name_of(advice.ranked[1].way.family)) +
+         commands(advice.ranked[1]);
 }
 
 std::string devices_text(const std::vector<Advice>& all) {

@@ -65,6 +65,9 @@ class Archive {
   double seconds_a_point_ = 0;
 };
 
+/// A part of `optimise`, which finds it in a module: evolves a population until about so many more points are scored.
+extern "C" void roofshare_evolve(const Problem& problem, Archive& archive, std::size_t budget, unsigned seed);
+
 /// Spends the archive's budget on finding the best points. The same seed gives the same points for any number of jobs.
 void optimise(const Problem& problem, Archive& archive, unsigned seed);
 

@@ -1,8 +1,8 @@
 #include "experiments/tuning/opencl.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
+#include "experiments/beside_library.hpp"
 #include "experiments/tuning/candidates.hpp"
 #include "models/words.hpp"
 #include "traces/shapes/sides.hpp"
@@ -13,13 +13,7 @@ namespace {
 
 constexpr int bad_input = 2;
 
-/// It is built and installed beside the library.
-std::filesystem::path helper() {
-  Dl_info library{};
-  static const char marker = 0;
-  dladdr(&marker, &library);
-  return std::filesystem::absolute(library.dli_fname).parent_path() / "roofshare-opencl";
-}
+std::filesystem::path helper() { return beside_library("roofshare-opencl"); }
 
 template <class Reply>
 Reply read_reply(std::string_view line) {

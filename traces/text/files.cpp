@@ -41,6 +41,13 @@ WholeFile::~WholeFile() {
 void WholeFile::write(std::string_view text) {
   used_ = true;
   write_all(descriptor_, text, partial_.string());
+#ifdef __linux__
+  // The disk then works while the rest is computed, and `commit` has little to wait for.
+  constexpr std::size_t batch_bytes = 32 << 20;
+  if ((unsent_bytes_ += text.size()) < batch_bytes) return;
+  sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+  unsent_bytes_ = 0;
+#endif
 }
 
 void WholeFile::commit() {

@@ -32,6 +32,7 @@ class WholeFile {
   std::filesystem::path partial_;
   int descriptor_ = -1;
   bool used_ = false;
+  std::size_t unsent_bytes_ = 0;
 };
 
 inline std::filesystem::path partial_path(const std::filesystem::path& path) { return path.string() + ".partial"; }
