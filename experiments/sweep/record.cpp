@@ -35,8 +35,8 @@ Json make_record(const ScenarioDocument& document, const Node& plan, std::span<c
   const NodePtr root = without_studies(document.root);
   // The device as written is the one that measurements belong to, and a setting outlasts the axis that it is within.
   Node portable = *root;
-  if (const NodePtr& home = document.written->find("device"))
-    portable.set("home", mapping_node({{"device", home}}, {}));
+  const NodePtr& home = document.written->find("device");
+  if (home) portable.set("home", mapping_node({{"device", home}}, {}));
   std::string text = value_text(*with_paths(std::make_shared<const Node>(portable), &std::filesystem::path::filename));
   for (const Setting& setting : document.settings) text += setting.key.text() + ' ';
 
@@ -48,6 +48,7 @@ Json make_record(const ScenarioDocument& document, const Node& plan, std::span<c
       {"points", points},
       {"sweep", json_of(plan)},
       {"scenario", json_of(*with_paths(root, [](const auto& path) { return absolute(path).lexically_normal(); }))},
+      {"device_as_written", home ? json_of(*home) : Json()},
       {"scenario_crc32", checksum(text)},
       {"inputs", Json::array()},
       {"columns", titles}};
