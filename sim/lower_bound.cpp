@@ -35,6 +35,7 @@ Seconds add_load(const Operation& operation, const Program& program, const Devic
     load.head<Resource::per_sm_count>() /= device.sms;
     load.segment<room_kinds>(Resource::count) = kernel.block.parts_of(empty_sm(device.sm)) * block_time / device.sms;
     load *= static_cast<double>(kernel.blocks);
+    // Less one, since merged cohorts may gain a part of a wave.
     const double waves = std::ceil(static_cast<double>(kernel.blocks) / kernel.blocks_per_sm / device.sms);
     least = Seconds{std::max(load.maxCoeff(), block_time * std::max(1.0, waves - 1))};
   } else if (operation.copy_engine >= 0) {
