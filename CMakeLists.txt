@@ -64,8 +64,6 @@ file(GLOB cli_sources CONFIGURE_DEPENDS experiments/cli/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(roofshare_cli STATIC ${cli_sources})
 target_precompile_headers(roofshare_cli PRIVATE ${common_headers} <boost/program_options/variables_map.hpp>)
-# No time is spent here, and it builds a third sooner.
-target_compile_options(roofshare_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 add_dependencies(roofshare_cli roofshare-pagmo)
 target_compile_definitions(roofshare_cli PRIVATE ROOFSHARE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(roofshare_cli PUBLIC roofshare fmt::fmt PRIVATE Boost::program_options)

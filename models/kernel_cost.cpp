@@ -25,8 +25,6 @@ constexpr double bandwidth_bound = 0.75;
 /// A plain thread has this many registers, and keeps about two floats in flight.
 constexpr double plain_registers = 32;
 constexpr double plain_bytes_in_flight = 8;
-/// An SM has this many, each with its own part of every compute unit, and a warp stays with one.
-constexpr double schedulers = 4;
 /// A streaming kernel touches each of its bytes about twice: it writes what the next one reads.
 constexpr double touches_of_a_byte = 2;
 

@@ -9,6 +9,9 @@
 
 namespace roofshare {
 
+/// An SM has this many, each with its own part of every compute unit, and a warp stays with one.
+inline constexpr int schedulers = 4;
+
 /// Room on an SM: what is free, or what a block holds after rounding.
 struct Room {
   int warps = 0;

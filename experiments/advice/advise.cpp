@@ -206,12 +206,8 @@ class FamilySearch {
     try {
       Probe nearest;
       const double floor = best.load * resolution;
-      const Merit merit = merit_of(find_load(way,
-                                             best.load > 0   ? floor
-                                             : best_.empty() ? 1
-                                                             : 0,
-                                             floor, screening_launches, nearest),
-                                   has_rates());
+      const double guess = best_.empty() ? 1 : floor;
+      const Merit merit = merit_of(find_load(way, guess, floor, screening_launches, nearest), has_rates());
       ++simulated_;
       if (best_.empty() || merit.beats(best, has_rates() ? 1 : resolution)) best_.emplace_back(way, merit);
     } catch (const InputError& error) {

@@ -84,10 +84,12 @@ Scenario Traffic::sample(Scenario scenario, double load, double launches) const 
   Seconds window = std::min(horizon_, drawn_span_) * (1 + 1e-9) + Seconds{1e-9};
   // Even a small sample gives every tenant a few requests.
   constexpr double least_requests = 4;
-  const Seconds shortest = std::ranges::max(sources_, {}, &Source::solo).solo * load * least_requests;
+  const Seconds shortest = std::ranges::max_element(sources_, {}, &Source::solo)->solo * load * least_requests;
   constexpr double shrink = 0.8;
-  while (!whole && window > shortest && launches_within(window, false) > launches) {
-    window = window * std::min(shrink, std::sqrt(launches / launches_within(window, false)));
+  while (!whole && window > shortest) {
+    const double within = launches_within(window, false);
+    if (within <= launches) break;
+    window = window * std::min(shrink, std::sqrt(launches / within));
   }
 
   scenario.duration = window / load;

@@ -137,8 +137,8 @@ NodePtr with_way(const NodePtr& root, const Way& way) {
   const NodePtr name =
       scalar_node(std::string(is_mig ? "mig" : family_names.at(static_cast<std::size_t>(way.family))), {});
   const bool has_parameters = way.family == Family::timeslice && policy && policy->entries.size() > 1;
-  return with_keys(root, {{"policy", has_parameters ? with_keys(policy, {{"name", name}}) : name},
-                          {"tenants", std::make_shared<const Node>(std::move(tenants))}});
+  return with_keys(with_tenants(root, std::move(tenants.entries)),
+                   {{"policy", has_parameters ? with_keys(policy, {{"name", name}}) : name}});
 }
 
 std::string grant_text(const Way& way, std::size_t tenant) {

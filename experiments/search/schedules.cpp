@@ -15,12 +15,6 @@ constexpr std::size_t most_weight = 7;
 constexpr std::size_t start_steps = 1000;
 constexpr std::size_t most_tenants = 32;
 
-NodePtr with_tenants(const NodePtr& root, std::vector<Node::Entry> tenants) {
-  return with_keys(
-      root,
-      {{"tenants", std::make_shared<const Node>(Node{.kind = Node::Kind::sequence, .entries = std::move(tenants)})}});
-}
-
 /// Each tenant from the second on goes ahead of so many of those before it in the file.
 std::vector<std::size_t> order_of(std::span<const std::size_t> jumps, std::size_t tenants) {
   std::vector<std::size_t> order;
@@ -52,12 +46,10 @@ ScheduleChoices::ScheduleChoices(const Fields& plan, const Scenario& any, const 
     read_worst_case(*worst_case, any, result);
     return;
   }
-  for (const Value& item : schedule->one_or_more()) {
-    for (const std::string& word : split_list(item.text())) {
-      const auto choice = Value{*scalar_node(word, item.node.origin), "schedule"}.choice(
-          std::to_array<std::string_view>({"order", "pairing", "partition"}));
-      *std::array{&order_, &pairing_, &partition_}.at(choice) = true;
-    }
+  for (const NodePtr& word : words_of(schedule)) {
+    const auto choice =
+        Value{*word, "schedule"}.choice(std::to_array<std::string_view>({"order", "pairing", "partition"}));
+    *std::array{&order_, &pairing_, &partition_}.at(choice) = true;
   }
   const auto is_free = [](const Tenant& tenant) { return runs_once(tenant) && tenant.start == Seconds{}; };
   if (pairing_ && !std::ranges::all_of(any.tenants, is_free)) {

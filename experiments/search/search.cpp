@@ -15,10 +15,6 @@ constexpr double most_tried = 10'000;
 /// The optimiser remembers each point that it tries.
 constexpr int max_evaluations = 1'000'000;
 
-std::vector<Value> items_of(const std::optional<Value>& value) {
-  return value ? value->one_or_more() : std::vector<Value>();
-}
-
 /// Profiles and workloads become closed tenants, which have no makespan to speak of.
 ScenarioDocument with_finite_work(ScenarioDocument document, const Fields& plan, Notes& notes) {
   const NodePtr& written = document.root->find("tenants");
@@ -32,7 +28,7 @@ ScenarioDocument with_finite_work(ScenarioDocument document, const Fields& plan,
     tenant.value = with_keys(tenant.value, {{"arrivals", nullptr}});
     notes.add("each profile or workload runs once");
   }
-  document.root = with_keys(document.root, {{"tenants", std::make_shared<const Node>(std::move(tenants))}});
+  document.root = with_tenants(document.root, std::move(tenants.entries));
   return document;
 }
 
@@ -117,11 +113,11 @@ Search::Constraint Search::read_constraint(const Value& value) {
 void Search::read_goals(const Fields& plan, const Scenario& any) {
   for (const auto& [maximize, list] :
        std::array{std::pair{false, plan["minimize"]}, std::pair{true, plan["maximize"]}}) {
-    for (const Value& item : items_of(list)) {
-      for (const std::string& path : split_list(item.text())) objectives_.push_back({path, maximize, item.node.origin});
-    }
+    for (const NodePtr& path : words_of(list)) objectives_.push_back({path->text, maximize, path->origin});
   }
-  for (const Value& item : items_of(plan["subject_to"])) constraints_.push_back(read_constraint(item));
+  if (const auto constraints = plan["subject_to"]) {
+    for (const Value& item : constraints->one_or_more()) constraints_.push_back(read_constraint(item));
+  }
   if (!objectives_.empty()) return;
   if (seeks_worst_case()) {
     objectives_.push_back({fmt::format("tenants.{}.latency_s.max", choices_->victim()), true});

@@ -43,6 +43,15 @@ std::vector<std::string> split_list(std::string_view text, char separator) {
   return parts;
 }
 
+std::vector<NodePtr> words_of(const std::optional<Value>& list) {
+  std::vector<NodePtr> words;
+  if (!list) return words;
+  for (const Value& item : list->one_or_more()) {
+    for (const std::string& word : split_list(item.text())) words.push_back(scalar_node(word, item.node.origin));
+  }
+  return words;
+}
+
 double any_quantity(std::string_view text) { return parse_quantity(text, dimension_of(split_quantity(text).unit)); }
 
 Axis::Axis(std::string_view key, const Node& values, const Node& root) : key_(key, root, values.origin) {

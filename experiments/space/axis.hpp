@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "traces/scenario/settings.hpp"
+#include "traces/text/fields.hpp"
 
 namespace roofshare {
 
@@ -42,6 +43,9 @@ class Axis {
 
 /// Splits at each `separator` that is outside braces and brackets.
 std::vector<std::string> split_list(std::string_view text, char separator = ',');
+
+/// The words of a value that is a list, or text with commas, or both. Each keeps its origin.
+std::vector<NodePtr> words_of(const std::optional<Value>& list);
 
 /// A number with a unit of any kind, in base units. Throws an InputError, without an origin, for all else.
 double any_quantity(std::string_view text);

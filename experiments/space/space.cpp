@@ -56,13 +56,11 @@ Space::Space(ScenarioDocument document, const Fields& study) : document_(std::mo
 /// Each axis gets the first of those that it moves with.
 void Space::read_pair(const Value& keys, std::vector<std::size_t>& leaders) const {
   std::vector<std::size_t> paired;
-  for (const Value& item : keys.one_or_more()) {
-    for (const std::string& text : split_list(item.text())) {
-      const KeyPath key(text, *document_.root, keys.node.origin);
-      const auto found = std::ranges::find_if(axes_, [&key](const Axis& axis) { return axis.key().same_as(key); });
-      if (found == axes_.end()) keys.fail(fmt::format("'{}' is not varied", text));
-      paired.push_back(leaders[found - axes_.begin()]);
-    }
+  for (const NodePtr& word : words_of(keys)) {
+    const KeyPath key(word->text, *document_.root, keys.node.origin);
+    const auto found = std::ranges::find_if(axes_, [&key](const Axis& axis) { return axis.key().same_as(key); });
+    if (found == axes_.end()) keys.fail(fmt::format("'{}' is not varied", word->text));
+    paired.push_back(leaders[found - axes_.begin()]);
   }
   if (paired.size() < 2) keys.fail("name the keys that move together, as in device.sms,device.dram_bandwidth");
   const std::size_t first = std::ranges::min(paired);

@@ -81,9 +81,7 @@ void Sweep::name_columns(const Fields& plan, const Scenario& any) {
 
   std::vector<std::string> patterns;
   const auto fields = plan["fields"];
-  for (const Value& item : fields ? fields->one_or_more() : std::vector<Value>()) {
-    std::ranges::move(split_list(item.text()), std::back_inserter(patterns));
-  }
+  for (const NodePtr& pattern : words_of(fields)) patterns.push_back(pattern->text);
   columns_ = FigureColumns(names_only, patterns, replications_ > 1, fields ? fields->node.origin : Origin());
   titles_.insert(titles_.end(), columns_.titles().begin(), columns_.titles().end());
 }

@@ -11,7 +11,6 @@ namespace {
 
 constexpr int usual_warp = 32;
 constexpr int wide_warp = 64;
-constexpr int schedulers = 4;
 constexpr int sector_bytes = 32;
 constexpr int line_bytes = 128;
 constexpr int banks = 32;

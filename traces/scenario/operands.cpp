@@ -79,9 +79,7 @@ NodePtr with_tenant_names(const NodePtr& root) {
     named.set("name", scalar_node(name, named.origin));
     entry.value = std::make_shared<const Node>(std::move(named));
   }
-  Node named_root = *root;
-  named_root.set("tenants", std::make_shared<const Node>(std::move(tenants)));
-  return std::make_shared<const Node>(std::move(named_root));
+  return with_tenants(root, std::move(tenants.entries));
 }
 
 }  // namespace

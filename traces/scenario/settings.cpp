@@ -181,6 +181,12 @@ NodePtr with_keys(const NodePtr& mapping, std::initializer_list<Node::Entry> cha
   return std::make_shared<const Node>(std::move(changed));
 }
 
+NodePtr with_tenants(const NodePtr& root, std::vector<Node::Entry> tenants) {
+  Node list = *root->find("tenants");
+  list.entries = std::move(tenants);
+  return with_keys(root, {{"tenants", std::make_shared<const Node>(std::move(list))}});
+}
+
 NodePtr recorded_device_node(const Device& device) {
   NodePtr base = scalar_node(std::string(device.preset), {});
   if (device.clock == find_preset(device.preset)->clock) return base;

@@ -75,6 +75,9 @@ struct ScenarioDocument {
 /// A copy of a mapping with these keys set, or taken out where the value is null.
 NodePtr with_keys(const NodePtr& mapping, std::initializer_list<Node::Entry> changes);
 
+/// A copy of a scenario with this list of tenants.
+NodePtr with_tenants(const NodePtr& root, std::vector<Node::Entry> tenants);
+
 /// Without the keys `sweep` and `search`, which say what to do with the scenario and are no part of it.
 inline NodePtr without_studies(const NodePtr& root) {
   return with_keys(root, {{"sweep", nullptr}, {"search", nullptr}});

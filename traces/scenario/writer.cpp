@@ -60,9 +60,7 @@ NodePtr with_origin_of_measurements(ScenarioReader& reader, const NodePtr& root)
     tenant.set("measured_on", reader.home() ? reader.home() : recorded_device_node(*measured_on));
     tenants.entries[i].value = std::make_shared<const Node>(std::move(tenant));
   }
-  Node pinned = *root;
-  pinned.set("tenants", std::make_shared<const Node>(std::move(tenants)));
-  return std::make_shared<const Node>(std::move(pinned));
+  return with_tenants(root, std::move(tenants.entries));
 }
 
 }  // namespace
