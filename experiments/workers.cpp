@@ -11,11 +11,14 @@
 #include <cstring>
 #include <deque>
 #include <system_error>
+#include <thread>
 #include <utility>
 
+#include "models/interruption.hpp"
 #include "traces/text/files.hpp"
 
 #ifdef __linux__
+#include <sched.h>
 #include <sys/prctl.h>
 #endif
 
@@ -23,6 +26,8 @@ namespace roofshare {
 namespace {
 
 using Make = std::function<void(std::size_t, std::string&)>;
+
+pid_t (*fork_process)() = fork;
 
 constexpr int pipe_bytes = 1 << 20;
 constexpr int beat_ms = 20;
@@ -49,12 +54,17 @@ struct Envelope {
   Kind kind;
 };
 
+class WorkerFailure : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// A process that makes the pieces of one hand. Its pipe holds it back when it is far ahead.
 class Worker {
  public:
   Worker(const Deal& deal, const Make& make, const std::deque<Worker>& others) {
     std::array<int, 2> ends{};
-    if (pipe(ends.data()) != 0 || (process_ = fork()) < 0) {
+    if (pipe(ends.data()) != 0 || (process_ = fork_process()) < 0) {
       throw std::system_error(errno, std::generic_category(), "cannot start a worker");
     }
     pipe_ = ends[0];
@@ -62,6 +72,7 @@ class Worker {
       close(ends[1]);
       return;
     }
+    set_checkpoint(nullptr);
     // With no reader left but the parent, a worker whose parent dies gets SIGPIPE and ends too.
     close(pipe_);
     for (const Worker& other : others) close(other.pipe_);
@@ -90,7 +101,7 @@ class Worker {
     std::memcpy(&envelope, next_bytes(sizeof envelope, settle).data(), sizeof envelope);
     const std::string_view piece = next_bytes(envelope.size, settle);
     if (envelope.kind == Envelope::input_error) throw InputError(std::string(piece));
-    if (envelope.kind == Envelope::other_error) throw std::runtime_error(std::string(piece));
+    if (envelope.kind == Envelope::other_error) throw WorkerFailure(std::string(piece));
     return piece;
   }
 
@@ -123,10 +134,14 @@ class Worker {
       std::copy(received_.data() + begin_, received_.data() + end_, received_.data());
       end_ -= std::exchange(begin_, 0);
       received_.resize(std::max<std::size_t>({received_.size(), count, pipe_bytes / 4}));
-      if (pollfd ready{pipe_, POLLIN}; settle && poll(&ready, 1, 2 * beat_ms) == 0) settle();
+      bool settled = !settle;
+      for (pollfd ready{pipe_, POLLIN}; checkpoint(), poll(&ready, 1, 2 * beat_ms) <= 0;) {
+        if (!std::exchange(settled, true)) settle();
+      }
       const ssize_t got = read(pipe_, received_.data() + end_, received_.size() - end_);
       if (got == 0 || (got < 0 && errno != EINTR)) {
         if (settle) settle();
+        checkpoint();
         throw std::runtime_error("a worker process died");
       }
       end_ += std::max<ssize_t>(got, 0);
@@ -143,6 +158,15 @@ class Worker {
 
 }  // namespace
 
+int usable_cores() {
+#ifdef __linux__
+  if (cpu_set_t cores; sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+#endif
+  return static_cast<int>(std::thread::hardware_concurrency());
+}
+
+void set_fork(pid_t (*fork)()) { fork_process = fork; }
+
 void make_in_order(std::size_t count, std::size_t jobs, const Make& make,
                    const std::function<void(std::string_view)>& take, const std::function<void()>& settle) {
   const Deal deal{count, std::min(jobs, count)};
@@ -154,7 +178,15 @@ void make_in_order(std::size_t count, std::size_t jobs, const Make& make,
   for (std::size_t index = 0; index < count; ++index) {
     piece.clear();
     if (workers.empty()) make(index, piece);
-    take(workers.empty() ? piece : workers[deal.hand_of(index)].receive(settle));
+    try {
+      take(workers.empty() ? piece : workers[deal.hand_of(index)].receive(settle));
+    } catch (const WorkerFailure&) {
+      // Only its text can cross a pipe, so the same piece is made here for the exception itself.
+      workers.clear();
+      make(index, piece);
+      throw;
+    }
+    checkpoint();
     if (settle && beat.is_due()) settle();
   }
 }

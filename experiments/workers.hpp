@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstddef>
 #include <functional>
 #include <string>
@@ -10,6 +12,9 @@
 namespace roofshare {
 
 using Progress = std::function<void(std::size_t done, std::size_t total)>;
+
+/// Those that this process may run on, which on a cluster are not all of the machine's.
+int usable_cores();
 
 /// Deals items to hands, one each in every round. Each round starts at a hand that is as good as random, so that no
 /// hand gets all the costly items of a pattern that repeats. Stored shards are merged by this rule: it must not change.
@@ -33,8 +38,12 @@ struct Deal {
 /// one engine in a process, so threads would not help. With one job, nothing is forked.
 ///
 /// `make` appends a piece to its second argument. If it throws or a worker dies, so does this, with no worker left.
-/// An InputError stays one. `settle` is called every few hundredths of a second while pieces come, and before a wait.
+/// The exception keeps its type. `settle` is called every few hundredths of a second while pieces come, and before a
+/// wait.
 void make_in_order(std::size_t count, std::size_t jobs, const std::function<void(std::size_t, std::string&)>& make,
                    const std::function<void(std::string_view)>& take, const std::function<void()>& settle = {});
+
+/// For a program that must do something around each fork, as Python must. Call it before all else.
+void set_fork(pid_t (*fork)());
 
 }  // namespace roofshare

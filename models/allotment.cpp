@@ -5,11 +5,11 @@
 namespace roofshare {
 namespace {
 
-constexpr int most_rounds = 3;
+constexpr int most_passes = 3;
 constexpr int steps_in_device = 8;
 constexpr int most_exact_waves = 3;
 /// A change must promise this much, so that rounding decides nothing.
-constexpr double least_gain = 1e-6;
+constexpr double least_improvement = 1e-6;
 
 /// A kernel takes up to `depth` blocks on each of the `sms` SMs that have the most room for it.
 struct Wish {
@@ -48,7 +48,7 @@ class AllotmentSearch {
   void climb() {
     score_ = -never.value;
     try_wish(0, wishes_.front());
-    for (int round = 0; round < most_rounds; ++round) {
+    for (int round = 0; round < most_passes; ++round) {
       const double before = score_;
       for (const std::size_t i : order_) vary(i);
       if (score_ == before) break;
@@ -83,12 +83,12 @@ class AllotmentSearch {
     std::swap(wishes_[i], wish);
     lay_out();
     const double score = score_of_zones();
-    if (!(score > score_ + least_gain)) {
+    if (!(score > score_ + least_improvement)) {
       wishes_[i] = wish;
       return;
     }
     score_ = score;
-    if (score <= best_score_ + least_gain) return;
+    if (score <= best_score_ + least_improvement) return;
     best_score_ = score;
     best_ = zones_;
   }

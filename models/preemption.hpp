@@ -20,6 +20,7 @@ struct Preemption {
 
   [[nodiscard]] bool shares_sms() const { return technique == Technique::dual_kernel; }
   [[nodiscard]] bool aims_at_bound() const { return technique == Technique::chimera || shares_sms(); }
+  bool operator==(const Preemption&) const = default;
 };
 
 /// How many blocks a kernel wants on each SM, if it can have this many SMs. It spreads as it would alone, unless its

@@ -45,6 +45,10 @@ class ActivityCounters {
 
   [[nodiscard]] const Activity& on_sm(int stream, int sampled_sm) const { return counts_[place(stream, sampled_sm)]; }
   [[nodiscard]] const Activity& on_other_sms(int stream) const { return on_sm(stream, sampled_sms_); }
+  /// Each sampled SM, and last the others.
+  [[nodiscard]] std::span<const Activity> of_stream(int stream) const {
+    return {&on_sm(stream, 0), sampled_sms_ + 1UL};
+  }
 
  private:
   [[nodiscard]] std::size_t place(int stream, int sm) const { return stream * (sampled_sms_ + 1UL) + sm; }

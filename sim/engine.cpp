@@ -63,6 +63,7 @@ void Engine::on_timer(std::size_t timer) {
   if (timer >= streams_.size() + tenants_.size()) {
     orders_.timer = policy_timer_ = never;
     policy_due_ = true;
+    if (loop_->next_timer() == never) guard_.check_progress(busy_time_, view(), orders_);
   } else if (timer >= streams_.size()) {
     tenants_[timer - streams_.size()].on_timer();
   } else if (Stream& stream = streams_[timer]; !stream.copying) {
@@ -129,9 +130,13 @@ bool Engine::run_is_over() {
 void Engine::consult_policy() {
   policy_due_ = false;
   if (!policy_) return;
-  policy_->decide({loop_->now(), tenant_views_, kernel_views_, counters_}, orders_);
+  policy_->decide(view(), orders_);
+  guard_.check_decision(loop_->now(), orders_);
   orders_.apply_to(counters_);
-  if (orders_.take_kernel_changes()) follow_orders();
+  if (orders_.take_kernel_changes()) {
+    guard_.check_kernels(loop_->now(), orders_);
+    follow_orders();
+  }
   if (orders_.timer != policy_timer_) {
     loop_->set_timer(streams_.size() + tenants_.size(), policy_timer_ = orders_.timer);
   }

@@ -65,6 +65,7 @@ class Engine : private EventLoop::Client {
 
   [[nodiscard]] bool owes_requests(std::size_t tenant) const;
   [[nodiscard]] bool is_held(std::size_t tenant) const { return tenant_views_[tenant].is_new(); }
+  [[nodiscard]] View view() const { return {loop_->now(), tenant_views_, kernel_views_, counters_}; }
   bool run_is_over();
   void consult_policy();
   void follow_orders();
@@ -90,6 +91,7 @@ class Engine : private EventLoop::Client {
 
   std::unique_ptr<Policy> policy_;
   Orders orders_;
+  PolicyGuard guard_;
   ActivityCounters counters_;
   Seconds policy_timer_;
   bool policy_due_ = false;

@@ -39,10 +39,7 @@ void Engine::run(const Scenario& scenario, std::span<Prepared* const> prepared, 
   if (policy_timer_ != never) loop.set_timer(policy_timer, policy_timer_);
   loop.run();
   // SimGrid also returns quietly if a delay is NaN.
-  if (!over_) {
-    throw std::runtime_error(fmt::format("the run stalled at {:.6g} s: policy '{}' leaves work that can never start",
-                                         loop.now().value, scenario.policy.name));
-  }
+  if (!over_) guard_.report_stall(view(), orders_);
   report(result);
 }
 
@@ -54,7 +51,8 @@ void Engine::set_up(const Scenario& scenario, const RunOptions& options) {
   stream_counts_.clear();
   for (const Prepared* prepared : prepared_) stream_counts_.push_back(prepared->program.streams);
   orders_.reset(device.sms, stream_counts_);
-  policy_ = start_policy(scenario, orders_);
+  policy_ = start_policy(scenario, orders_, guard_);
+  guard_.check_kernels({}, orders_);
   policy_timer_ = policy_ ? orders_.timer : never;
   policy_due_ = false;
 
@@ -69,6 +67,7 @@ void Engine::set_up(const Scenario& scenario, const RunOptions& options) {
   const bool evicts = orders_.eviction().has_value();
   if (evicts) displacements_.resize(streams);
   counters_.stop();
+  orders_.apply_to(counters_);
   preemptions_ = {};
   for (std::size_t tenant = 0; tenant < tenants; ++tenant) {
     prepared_[tenant]->use_memory_share(orders_.partitions[orders_.tenants[tenant].partition].memory_share);

@@ -16,6 +16,7 @@
 // This header needs those above.
 #include <simgrid/version.h>
 
+#include "models/interruption.hpp"
 #include "sim/dates.hpp"
 
 namespace roofshare {
@@ -155,8 +156,11 @@ class EventLoop::SimGrid {
       kernels->drain([&client](std::size_t kernel) { client.on_kernel_done(kernel); });
       delays->drain([&client](std::size_t timer) { client.on_timer(timer); });
       client.settle();
+      if (++instants_ % 64 == 0) checkpoint();
     });
   }
+
+  unsigned instants_ = 0;
 };
 
 EventLoop::EventLoop(Client& client, std::size_t timers, std::size_t kernels)

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "models/preemption.hpp"
@@ -108,13 +110,25 @@ class Orders {
     if (order != kernels_[stream]) change_kernel(stream) = order;
   }
 
-  /// Sets `View::counters` to zero, and has them count the lowest `sampled_sms` SMs one by one. Only in `decide`.
+  /// Sets `View::counters` to zero, and has them count the lowest `sampled_sms` SMs one by one.
   void restart_counters(int sampled_sms = 0) { counter_change_ = sampled_sms; }
   void stop_counters() { counter_change_ = stop_counting; }
 
   /// How blocks leave their SMs early, if any can.
   [[nodiscard]] std::optional<Preemption> eviction() const {
     return swaps_excess ? Preemption{Technique::context_switch} : preemption;
+  }
+
+  /// For the engine: the orders that are fixed once the run has started.
+  void copy_layout(const Orders& other) {
+    partitions = other.partitions;
+    tenants = other.tenants;
+    std::tie(one_process, preemption, unit_cap, swaps_excess) = other.modes();
+  }
+  [[nodiscard]] bool has_layout_of(const Orders& other) const {
+    const auto size = [](const Partition& partition) { return std::pair(partition.sms, partition.memory_share); };
+    return modes() == other.modes() && std::ranges::equal(partitions, other.partitions, {}, size, size) &&
+           std::ranges::equal(tenants, other.tenants, {}, &TenantOrder::partition, &TenantOrder::partition);
   }
 
   /// For the engine: carries out the last restart or stop, if there has been one since the last call.
@@ -127,6 +141,10 @@ class Orders {
 
  private:
   static constexpr int stop_counting = -1;
+
+  [[nodiscard]] std::tuple<bool, std::optional<Preemption>, UnitCap, bool> modes() const {
+    return {one_process, preemption, unit_cap, swaps_excess};
+  }
 
   std::optional<int> counter_change_;
   std::vector<KernelOrder> kernels_;

@@ -12,6 +12,12 @@ std::vector<PolicyInfo>& registry() {
   return all;
 }
 
+std::string_view kind_of(const Parameter& parameter) {
+  if (parameter.default_share) return "a share";
+  if (parameter.default_number) return "a number";
+  return parameter.words.empty() ? "a time" : "a word";
+}
+
 void check_memory(const Scenario& scenario, const Orders& orders) {
   for (std::size_t i = 0; i < scenario.tenants.size(); ++i) {
     const Tenant& tenant = scenario.tenants[i];
@@ -54,7 +60,21 @@ double Parameter::share_in(const Scenario& scenario) const {
   return given == scenario.policy.shares.end() ? default_share.value() : given->second;
 }
 
+double Parameter::number_in(const Scenario& scenario) const {
+  const auto given = scenario.policy.numbers.find(name);
+  return given == scenario.policy.numbers.end() ? default_number.value() : given->second;
+}
+
 PolicyRegistration::PolicyRegistration(PolicyInfo info) {
+  for (const PolicyInfo& other : registry()) {
+    for (const Parameter& its : other.parameters) {
+      const auto own = std::ranges::find(info.parameters, its.name, &Parameter::name);
+      if (other.name == info.name || own == info.parameters.end() || kind_of(*own) == kind_of(its)) continue;
+      throw InputError(fmt::format("'{}' is {} under {}, so it cannot be {} under {}; give it another name", its.name,
+                                   kind_of(its), other.name, kind_of(*own), info.name));
+    }
+  }
+  std::erase_if(registry(), [&info](const PolicyInfo& other) { return other.name == info.name; });
   const auto place = std::ranges::upper_bound(registry(), info.name, {}, &PolicyInfo::name);
   registry().insert(place, std::move(info));
 }
@@ -75,7 +95,7 @@ const PolicyInfo& find_policy(std::string_view name, const Origin& origin) {
   throw InputError(origin, unknown_word("policy", name, policy_names()));
 }
 
-std::unique_ptr<Policy> start_policy(const Scenario& scenario, Orders& orders) {
+std::unique_ptr<Policy> start_policy(const Scenario& scenario, Orders& orders, PolicyGuard& guard) {
   const PolicyInfo& info = find_policy(scenario.policy.name, scenario.policy.origin);
   std::unique_ptr<Policy> policy;
   try {
@@ -84,6 +104,7 @@ std::unique_ptr<Policy> start_policy(const Scenario& scenario, Orders& orders) {
     throw InputError(scenario.policy.origin,
                      fmt::format("{} on {}: {}", info.name, scenario.device.name, error.what()));
   }
+  guard.check_first(scenario, orders);
   check_memory(scenario, orders);
   return policy;
 }

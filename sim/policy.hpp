@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/orders.hpp"
+#include "sim/policy_guard.hpp"
 #include "sim/scenario.hpp"
 #include "sim/view.hpp"
 
@@ -21,7 +22,7 @@ class Policy {
   virtual void decide(const View& view, Orders& orders) = 0;
 };
 
-/// A time, one of some words, or a share.
+/// A time, one of some words, a share or a number. A name has the same of these kinds under every policy.
 struct Parameter {
   std::string_view name;
   std::string_view summary;
@@ -30,11 +31,13 @@ struct Parameter {
   std::span<const std::string_view> words{};
   std::size_t default_word = 0;
   std::optional<double> default_share{};
+  std::optional<double> default_number{};
 
   [[nodiscard]] Seconds value_in(const Scenario& scenario) const;
   /// Its index among `words`.
   [[nodiscard]] std::size_t word_in(const Scenario& scenario) const;
   [[nodiscard]] double share_in(const Scenario& scenario) const;
+  [[nodiscard]] double number_in(const Scenario& scenario) const;
 };
 
 /// All that the rest of the program knows of a policy.
@@ -52,7 +55,8 @@ struct PolicyInfo {
   bool (*uses)(const Scenario& scenario, std::string_view key) = nullptr;
 };
 
-/// Define one at namespace scope to add a policy.
+/// Define one at namespace scope to add a policy. It replaces any of the same name. Throws an InputError if one of its
+/// parameters is of another kind under another policy. Never make one during a run.
 struct PolicyRegistration {
   explicit PolicyRegistration(PolicyInfo info);
 };
@@ -66,8 +70,12 @@ std::vector<std::string_view> policy_names(bool PolicyInfo::*flag = nullptr);
 /// Throws an InputError if there is no such policy.
 const PolicyInfo& find_policy(std::string_view name, const Origin& origin = {});
 
-/// Calls the scenario's policy for its first orders, which must have been reset, and checks that the tenants fit in
-/// the memory that they are given.
-std::unique_ptr<Policy> start_policy(const Scenario& scenario, Orders& orders);
+/// Calls the scenario's policy for its first orders, which must have been reset, and checks them, and that the tenants
+/// fit in the memory that they are given.
+std::unique_ptr<Policy> start_policy(const Scenario& scenario, Orders& orders, PolicyGuard& guard);
+inline std::unique_ptr<Policy> start_policy(const Scenario& scenario, Orders& orders) {
+  PolicyGuard guard;
+  return start_policy(scenario, orders, guard);
+}
 
 }  // namespace roofshare

@@ -85,6 +85,7 @@ struct PolicyChoice {
   Origin origin{};
   std::map<std::string, std::string, std::less<>> words{};
   std::map<std::string, double, std::less<>> shares{};
+  std::map<std::string, double, std::less<>> numbers{};
 };
 
 struct TableScenario;

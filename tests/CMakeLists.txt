@@ -14,7 +14,8 @@ add_executable(checks ${test_sources})
 target_link_libraries(checks PRIVATE test_support)
 # Assertions take long to optimise and gain nothing by it; the reference simulator does.
 target_compile_options(checks PRIVATE -O0)
-target_precompile_headers(checks PRIVATE ${common_headers} support/catch.hpp)
+compile_by_folder(test_support)
+compile_by_folder(checks)
 
 # NVIDIA's occupancy calculator is an oracle where the CUDA toolkit is installed.
 find_path(CUDA_OCCUPANCY_DIR cuda_occupancy.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
@@ -30,3 +31,7 @@ add_test(NAME installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${PROJE
 # Never built here: it gives the linter the files' compile commands.
 add_executable(consumer consumer/consumer.cpp ${PROJECT_SOURCE_DIR}/experiments/examples/tutorial/least_served.cpp)
 target_link_libraries(consumer PRIVATE roofshare)
+
+if(ROOFSHARE_PYTHON)
+  add_test(NAME python COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh ${Python_EXECUTABLE} ${PROJECT_BINARY_DIR})
+endif()

@@ -26,11 +26,19 @@ consumer/consumer "$example"
 # The tutorial shows the files that are built here. Their tenants then get half of the GPU each.
 tutorial=share/roofshare/examples/tutorial
 page=$(<share/doc/roofshare/docs/tutorial.md)
-for file in "$tutorial"/*; do [[ $page == *"$(<"$file")"* ]]; done
+for file in "$tutorial"/*.*; do [[ $page == *"$(<"$file")"* ]]; done
 cmake -S "$tutorial" -B tutorial -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
 cmake --build tutorial >/dev/null
 LD_PRELOAD=$prefix/tutorial/libleast_served.so bin/roofshare run "$tutorial/turns.yaml" --policy least-served |
   grep -F 'antt 2.00, fairness 1.00'
+LD_PRELOAD=$prefix/tutorial/libleast_served.so bin/roofshare conform least-served
+
+# The .deb holds the same, and names the libraries that it needs.
+cpack --config "$1/CPackConfig.cmake" -B "$prefix/deb" >/dev/null
+dpkg-deb --field deb/*.deb Depends | grep -F libsimgrid
+dpkg-deb --extract deb/*.deb unpacked
+[[ ! -e /proc/self ]] || unpacked/usr/bin/roofshare run "unpacked/usr/$example" | grep -F 'stp 1.50'
+[[ -s unpacked/usr/share/roofshare/scenario.schema.json ]]
 
 # A sweep that is killed twice goes on to the bytes of one that was not.
 for kind in csv sqlite; do

@@ -113,7 +113,7 @@ ConstantValues fit_constants(Predictor& predictor, std::span<const std::size_t> 
   fit.errors = [&](const Eigen::MatrixXd& factors) {
     std::vector<ConstantValues> trials;
     for (const auto& column : factors.colwise()) trials.push_back(values_at(column));
-    const std::vector<std::vector<Point>> points = predictor.predict(chosen, trials);
+    const std::vector<std::vector<Prediction>> points = predictor.predict(chosen, trials);
     Eigen::MatrixXd errors = Eigen::MatrixXd::NullaryExpr(
         fit.weights.size(), factors.cols(),
         [&points](Eigen::Index point, Eigen::Index trial) { return points[trial][point].error(); });
@@ -124,7 +124,8 @@ ConstantValues fit_constants(Predictor& predictor, std::span<const std::size_t> 
   return values_at(fit_factors(fit));
 }
 
-std::vector<Point> predict_held_out(Predictor& predictor, std::span<const std::size_t> chosen, const FitPlan& plan) {
+std::vector<Prediction> predict_held_out(Predictor& predictor, std::span<const std::size_t> chosen,
+                                         const FitPlan& plan) {
   const std::vector<MeasuredRun>& runs = predictor.runs();
   std::set<std::string> families;
   for (const std::size_t run : chosen) {
@@ -137,18 +138,19 @@ std::vector<Point> predict_held_out(Predictor& predictor, std::span<const std::s
       throw InputError(fmt::format("every run has the family '{}', so none is left to fit on", family));
   }
 
-  std::vector<Point> points;
+  std::vector<Prediction> points;
   for (const std::string& family : families) {
     plan.progress(fmt::format("leaving out {}", family));
     const ConstantValues values = fit_constants(predictor, runs_to_fit(runs, family), plan);
     std::vector<std::size_t> its_runs;
     std::ranges::copy_if(chosen, std::back_inserter(its_runs),
                          [&](std::size_t run) { return takes_part(family, runs[run]); });
-    const std::vector<Point> predicted = predictor.predict(its_runs, std::array{values}).front();
-    std::ranges::copy_if(predicted, std::back_inserter(points),
-                         [&](const Point& point) { return runs[point.run].tenants[point.tenant].family == family; });
+    const std::vector<Prediction> predicted = predictor.predict(its_runs, std::array{values}).front();
+    std::ranges::copy_if(predicted, std::back_inserter(points), [&](const Prediction& point) {
+      return runs[point.run].tenants[point.tenant].family == family;
+    });
   }
-  std::ranges::sort(points, {}, [](const Point& point) { return std::pair(point.run, point.tenant); });
+  std::ranges::sort(points, {}, [](const Prediction& point) { return std::pair(point.run, point.tenant); });
   return points;
 }
 

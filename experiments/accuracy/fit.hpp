@@ -29,6 +29,7 @@ ConstantValues starting_values(const Device& device, const FitPlan& plan);
 ConstantValues fit_constants(Predictor& predictor, std::span<const std::size_t> runs, const FitPlan& plan);
 
 /// The points of the chosen runs, each predicted by constants that were fitted on no run in which its family took part.
-std::vector<Point> predict_held_out(Predictor& predictor, std::span<const std::size_t> chosen, const FitPlan& plan);
+std::vector<Prediction> predict_held_out(Predictor& predictor, std::span<const std::size_t> chosen,
+                                         const FitPlan& plan);
 
 }  // namespace roofshare

@@ -25,7 +25,7 @@ NodePtr tenant_node(const MeasuredRun& run, std::size_t place) {
 
   if (run.tenants.size() > 1) set("arrivals", "closed");
 
-  const Grant& grant = tenant.grant;
+  const MeasuredGrant& grant = tenant.grant;
   if (grant.share) node.set("share", quantity_node(*grant.share, Dimension::share, run.origin));
   if (grant.sms) set("sms", fmt::to_string(*grant.sms));
   set("priority", grant.priority);
@@ -136,7 +136,7 @@ const Predictor::Alone& Predictor::alone(const MeasuredTenant& tenant, std::size
   return alone_[key] = {result.makespan, result.utilization.busy, result.tenants.front().sms_granted};
 }
 
-void Predictor::add_points(std::size_t run, const ConstantValues& values, std::vector<Point>& points) {
+void Predictor::add_points(std::size_t run, const ConstantValues& values, std::vector<Prediction>& points) {
   const MeasuredRun& measured = runs_[run];
   std::vector<Alone> solo;
   solo.reserve(measured.tenants.size());
@@ -171,12 +171,12 @@ void Predictor::add_points(std::size_t run, const ConstantValues& values, std::v
   }
 }
 
-std::vector<std::vector<Point>> Predictor::predict(std::span<const std::size_t> chosen,
-                                                   std::span<const ConstantValues> trials) {
+std::vector<std::vector<Prediction>> Predictor::predict(std::span<const std::size_t> chosen,
+                                                        std::span<const ConstantValues> trials) {
   const std::size_t pieces = (chosen.size() + runs_in_a_piece - 1) / runs_in_a_piece;
   const auto make = [&](std::size_t index, std::string& piece) {
     const auto rest = chosen.subspan(index % pieces * runs_in_a_piece);
-    std::vector<Point> points;
+    std::vector<Prediction> points;
     for (const std::size_t run : rest.first(std::min(runs_in_a_piece, rest.size()))) {
       try {
         add_points(run, trials[index / pieces], points);
@@ -185,15 +185,15 @@ std::vector<std::vector<Point>> Predictor::predict(std::span<const std::size_t> 
         throw InputError(runs_[run].origin, error.what());
       }
     }
-    piece.append(reinterpret_cast<const char*>(points.data()), points.size() * sizeof(Point));
+    piece.append(reinterpret_cast<const char*>(points.data()), points.size() * sizeof(Prediction));
   };
 
-  std::vector<std::vector<Point>> all(trials.size());
+  std::vector<std::vector<Prediction>> all(trials.size());
   std::size_t taken = 0;
   make_in_order(pieces * trials.size(), jobs_, make, [&](std::string_view piece) {
-    std::vector<Point>& points = all[taken++ / pieces];
-    for (; !piece.empty(); piece.remove_prefix(sizeof(Point))) {
-      std::memcpy(&points.emplace_back(), piece.data(), sizeof(Point));
+    std::vector<Prediction>& points = all[taken++ / pieces];
+    for (; !piece.empty(); piece.remove_prefix(sizeof(Prediction))) {
+      std::memcpy(&points.emplace_back(), piece.data(), sizeof(Prediction));
     }
   });
   return all;

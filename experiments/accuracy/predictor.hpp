@@ -13,7 +13,7 @@ namespace roofshare {
 using ConstantValues = std::map<std::size_t, double>;
 
 /// The slowdown of one measured tenant.
-struct Point {
+struct Prediction {
   std::size_t run = 0;
   std::size_t tenant = 0;
   int sms = 0;  ///< Those that it was granted.
@@ -41,7 +41,8 @@ class Predictor {
 
   /// For each set of values, the points of the runs chosen, in order. A constant of one device changes on `device()`
   /// only.
-  std::vector<std::vector<Point>> predict(std::span<const std::size_t> chosen, std::span<const ConstantValues> trials);
+  std::vector<std::vector<Prediction>> predict(std::span<const std::size_t> chosen,
+                                               std::span<const ConstantValues> trials);
 
  private:
   struct Alone {
@@ -55,7 +56,7 @@ class Predictor {
   const Scenario& read(const MeasuredRun& run, const NodePtr& device, const ConstantValues& values);
   const Result& simulate(const MeasuredRun& run, const NodePtr& device, const ConstantValues& values);
   const Alone& alone(const MeasuredTenant& tenant, std::size_t run, const ConstantValues& values);
-  void add_points(std::size_t run, const ConstantValues& values, std::vector<Point>& points);
+  void add_points(std::size_t run, const ConstantValues& values, std::vector<Prediction>& points);
 
   std::vector<MeasuredRun> runs_;
   std::size_t jobs_;

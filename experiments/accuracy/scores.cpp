@@ -19,7 +19,7 @@ Eigen::VectorXd ranks_of(const std::vector<double>& values) {
 
 }  // namespace
 
-Score score(const std::vector<double>& predicted, const std::vector<double>& measured) {
+ErrorScore score(const std::vector<double>& predicted, const std::vector<double>& measured) {
   Eigen::VectorXd errors = Eigen::VectorXd::NullaryExpr(
       std::ssize(measured), [&](Eigen::Index i) { return std::abs(predicted[i] / measured[i] - 1); });
   std::sort(errors.begin(), errors.end());
@@ -29,14 +29,14 @@ Score score(const std::vector<double>& predicted, const std::vector<double>& mea
   return {errors.mean(), percentile(50), percentile(90), ours.dot(theirs) / (ours.norm() * theirs.norm())};
 }
 
-std::vector<TaskScores> score_tasks(const std::vector<MeasuredRun>& runs, std::span<const Point> points) {
+std::vector<TaskScores> score_tasks(const std::vector<MeasuredRun>& runs, std::span<const Prediction> points) {
   struct Task {
     std::vector<double> measured;
     std::array<std::vector<double>, predictor_names.size()> predicted;
   };
   std::vector<TaskScores> scores;
   std::map<std::string_view, Task> tasks;
-  for (const Point& point : points) {
+  for (const Prediction& point : points) {
     Task& task = tasks[runs[point.run].task];
     if (task.measured.empty()) scores.push_back({runs[point.run].task});
     task.measured.push_back(point.measured);
@@ -53,10 +53,10 @@ std::vector<TaskScores> score_tasks(const std::vector<MeasuredRun>& runs, std::s
   return scores;
 }
 
-std::string points_table(const std::vector<MeasuredRun>& runs, std::span<const Point> points) {
+std::string points_table(const std::vector<MeasuredRun>& runs, std::span<const Prediction> points) {
   std::string text =
       "task,file,line,name,family,sms,clock_mhz,beside,measured,predicted,one_over_share,summed_utilization\n";
-  for (const Point& point : points) {
+  for (const Prediction& point : points) {
     const MeasuredRun& run = runs[point.run];
     const MeasuredTenant& tenant = run.tenants[point.tenant];
     std::vector<std::string_view> others;

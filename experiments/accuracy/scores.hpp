@@ -5,14 +5,14 @@
 namespace roofshare {
 
 /// Of the sizes of the relative errors.
-struct Score {
+struct ErrorScore {
   double mean = 0;
   double median = 0;
   double p90 = 0;
   double rank_correlation = 0;  ///< Spearman's, of predicted with measured. NaN if either never varies.
 };
 
-Score score(const std::vector<double>& predicted, const std::vector<double>& measured);
+ErrorScore score(const std::vector<double>& predicted, const std::vector<double>& measured);
 
 inline constexpr std::array<std::string_view, 4> predictor_names{"roofshare", "no_change", "one_over_share",
                                                                  "summed_utilization"};
@@ -20,13 +20,13 @@ inline constexpr std::array<std::string_view, 4> predictor_names{"roofshare", "n
 struct TaskScores {
   std::string task;
   std::size_t points = 0;
-  std::array<Score, predictor_names.size()> by_predictor{};
+  std::array<ErrorScore, predictor_names.size()> by_predictor{};
 };
 
 /// In the order in which the tasks first appear.
-std::vector<TaskScores> score_tasks(const std::vector<MeasuredRun>& runs, std::span<const Point> points);
+std::vector<TaskScores> score_tasks(const std::vector<MeasuredRun>& runs, std::span<const Prediction> points);
 
 /// A CSV, with a row for each.
-std::string points_table(const std::vector<MeasuredRun>& runs, std::span<const Point> points);
+std::string points_table(const std::vector<MeasuredRun>& runs, std::span<const Prediction> points);
 
 }  // namespace roofshare

@@ -18,7 +18,7 @@ namespace {
 /// A p99 from fewer requests than this is little more than their maximum.
 constexpr std::size_t few_samples = 100;
 
-void declare(options::options_description& description) {
+void declare_advise(options::options_description& description) {
   description.add_options()                                                                //
       ("devices", one("A,B,..."), "advise on each of these, and name those that suffice")  //
       ("effort", one("N"), "simulate N times as long and, above 1, N times as many ways")  //
@@ -201,7 +201,7 @@ std::string devices_text(const std::vector<Advice>& all) {
                                 : fmt::format("Devices that suffice: {}.\n", fmt::join(enough, ", ")));
 }
 
-void run(const Call& call) {
+void do_advise(const Call& call) {
   constexpr int most_effort = 1000;
   const int jobs = workers(call);
   const double effort = call.has("effort") ? Value{*call.node("effort"), "effort"}.quantity(Dimension::count) : 1;
@@ -266,7 +266,7 @@ of each by how far all open arrival rates could rise with the targets still met;
 )",
     1,
     max_tenants,
-    declare,
-    run};
+    declare_advise,
+    do_advise};
 
 }  // namespace roofshare::cli

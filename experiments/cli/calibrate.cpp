@@ -9,7 +9,7 @@
 namespace roofshare::cli {
 namespace {
 
-void declare(options::options_description& description) {
+void declare_calibrate(options::options_description& description) {
   description.add_options()("output,o", one("FILE.yaml")->required(), "the device file to write");
   declare_measurement_options(description);
 }
@@ -32,7 +32,7 @@ std::string device_file(const std::string& base, const ConstantValues& values, s
   return text;
 }
 
-void run(const Call& call) {
+void do_calibrate(const Call& call) {
   const Measurements measurements = measurements_of(call);
   const std::vector<std::size_t> usable = runs_to_fit(measurements.runs);
   if (usable.empty()) throw InputError("these measurements serve only as checks, and no constant is fitted to them");
@@ -89,7 +89,7 @@ const Command calibrate_command{
 )",
     1,
     max_tenants,
-    declare,
-    run};
+    declare_calibrate,
+    do_calibrate};
 
 }  // namespace roofshare::cli

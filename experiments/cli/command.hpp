@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/program_options/option.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/variables_map.hpp>
 #include <iosfwd>
@@ -11,12 +12,19 @@ namespace roofshare::cli {
 
 namespace options = boost::program_options;
 
+struct Host;
+struct Command;
+
 /// One use of a command: its arguments, and where its output goes.
 struct Call {
-  options::variables_map values;
-  std::vector<std::string> operands;
+  const Command& command;
   std::ostream& out;
   std::ostream& err;
+  options::variables_map values{};
+  std::vector<std::string> operands{};
+  std::vector<options::option> as_given{};
+  std::vector<std::string> program{};  ///< What starts Roofshare again. Empty for this executable.
+  Host* host = nullptr;                ///< Null on the command line.
 
   [[nodiscard]] bool has(const char* option) const { return values.count(option) > 0; }
   [[nodiscard]] std::string text(const char* option) const {
@@ -48,13 +56,16 @@ struct Command {
 
 extern const Command run_command, compare_command, sweep_command, merge_command, search_command, advise_command,
     occupancy_command, inspect_command, import_command, tune_command, validate_command, calibrate_command,
-    reproduce_command, list_command;
+    reproduce_command, conform_command, list_command, schema_command;
+
+/// `arguments` start with the command's name. Null if they ask for its help, which is then printed.
+std::optional<Call> read_call(std::span<const std::string> arguments, std::ostream& out, std::ostream& err);
 
 inline options::typed_value<std::string>* one(const char* name) {
   return options::value<std::string>()->value_name(name);
 }
 inline options::typed_value<std::vector<std::string>>* many(const char* name) {
-  return options::value<std::vector<std::string>>()->value_name(name);
+  return options::value<std::vector<std::string>>()->composing()->value_name(name);
 }
 
 /// --jobs: one for each core, unless it is given.
@@ -67,7 +78,9 @@ ScenarioDocument with_scenario_options(ScenarioDocument document, const Call& ca
 /// The operands as a scenario, with those options applied.
 ScenarioDocument scenario_document(const Call& call);
 
-/// The scenario's section of that name, with the options of the same `keys` on top. A key's dashes are underscores.
+/// The option for a key of a study, which has dashes for underscores.
+std::string option_for(std::string_view key);
+/// The scenario's section of that name, with the options of the same `keys` on top.
 NodePtr study_plan(const Call& call, const ScenarioDocument& document, std::string_view section,
                    std::span<const std::string_view> keys);
 

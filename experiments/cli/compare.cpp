@@ -12,7 +12,7 @@
 namespace roofshare::cli {
 namespace {
 
-void declare(options::options_description& description) {
+void declare_compare(options::options_description& description) {
   description.add_options()                                                              //
       ("policies", one("A,B,...|all"), "the policies to try, each with any parameters")  //
       ("rank-by", one("FIELD"), "a field of the result, such as makespan_s or tenants.chat.latency_s.p99");
@@ -97,7 +97,7 @@ std::string as_table(const Comparison& comparison) {
          fewer_misses(comparison) + close_calls(comparison);
 }
 
-void run(const Call& call) {
+void do_compare(const Call& call) {
   const ScenarioDocument document = scenario_document(call);
   const bool listed = call.has("policies") && call.text("policies") != "all";
   ScenarioReader reader(document);
@@ -131,7 +131,7 @@ otherwise by system throughput, stp.
 )",
     1,
     max_tenants,
-    declare,
-    run};
+    declare_compare,
+    do_compare};
 
 }  // namespace roofshare::cli

@@ -9,7 +9,7 @@
 namespace roofshare::cli {
 namespace {
 
-void declare(options::options_description& description) {
+void declare_import(options::options_description& description) {
   description.add_options()                                                                    //
       ("output,o", one("FILE.yaml")->required(), "where the workload goes")                    //
       ("force", "overwrite the output if it exists")                                           //
@@ -26,7 +26,7 @@ std::string preset_named(const Call& call) {
   return device.name;
 }
 
-void run(const Call& call) {
+void do_import(const Call& call) {
   const std::string path = call.text("output");
   for (const std::string& input : {call.operands.front(), call.text("metrics")}) {
     std::error_code absent;
@@ -66,7 +66,7 @@ const Command import_command{
 )",
     1,
     1,
-    declare,
-    run};
+    declare_import,
+    do_import};
 
 }  // namespace roofshare::cli

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <ostream>
 
+#include "experiments/cli/host.hpp"
 #include "experiments/cli/profile_options.hpp"
 #include "traces/inspection/inspection.hpp"
 #include "traces/results/text_table.hpp"
@@ -11,13 +12,13 @@
 namespace roofshare::cli {
 namespace {
 
-void declare(options::options_description& description) {
+void declare_inspect(options::options_description& description) {
   description.add_options()("device", one("DEVICE"),
                             "for occupancy and waves; default: the GPU that the profile records");
   declare_profile_options(description);
 }
 
-void run(const Call& call) {
+void do_inspect(const Call& call) {
   const Selection selection = named_selection(call);
   std::optional<Device> device;
   if (call.has("device")) device = read_device({*call.node("device"), "device"});
@@ -48,7 +49,10 @@ void run(const Call& call) {
   }
   call.note(notes.all());
   const Inspection inspection{profile, excerpt.events, device ? device : recorded, recorded ? recorded : device};
-  if (call.has("json")) {
+  if (Host* host = call.host) {
+    write_inspection_json(inspection, [host](std::string_view text) { host->json += text; });
+    host->table = inspection_table(inspection);
+  } else if (call.has("json")) {
     write_inspection_json(inspection, [&call](std::string_view text) { call.out << text; });
   } else {
     call.out << printable(inspection_table(inspection));
@@ -70,7 +74,7 @@ rocprof (CSV), workload files and the bundled programs. --json lists every launc
 )",
     1,
     1,
-    declare,
-    run};
+    declare_inspect,
+    do_inspect};
 
 }  // namespace roofshare::cli

@@ -99,7 +99,7 @@ void list_workloads(const Call& call) {
   call.answer({{"workloads", all}}, fmt::format("{}\n{}\n{}\n", text, table.text(), fmt::join(credits.all(), "\n")));
 }
 
-void run(const Call& call) {
+void do_list(const Call& call) {
   constexpr std::array<std::string_view, 3> kinds{"devices", "policies", "workloads"};
   const std::string_view kind = kinds.at(Value{*scalar_node(call.operands.front(), {}), "list"}.choice(kinds));
   if (kind == "devices") return list_devices(call);
@@ -116,6 +116,6 @@ const Command list_command{"list",
                            1,
                            1,
                            [](options::options_description& /*description*/) {},
-                           run};
+                           do_list};
 
 }  // namespace roofshare::cli

@@ -8,7 +8,7 @@
 namespace roofshare::cli {
 namespace {
 
-void declare(options::options_description& description) {
+void declare_occupancy(options::options_description& description) {
   description.add_options()                                               //
       ("device", one("DEVICE")->required(), "a preset or a device file")  //
       ("threads", one("N")->required(), "threads in a block")             //
@@ -16,7 +16,7 @@ void declare(options::options_description& description) {
       ("shared-memory", one("SIZE"), "static and dynamic shared memory of a block, such as 48KiB; default 0");
 }
 
-void run(const Call& call) {
+void do_occupancy(const Call& call) {
   const Device device = read_device({*call.node("device"), "device"});
   Node keys{.kind = Node::Kind::mapping};
   for (const auto& [key, option] :
@@ -53,7 +53,7 @@ const Command occupancy_command{
     "\n  roofshare occupancy --device a100 --threads 256 --registers 64 --shared-memory 48KiB\n",
     0,
     0,
-    declare,
-    run};
+    declare_occupancy,
+    do_occupancy};
 
 }  // namespace roofshare::cli

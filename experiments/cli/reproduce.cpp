@@ -11,7 +11,7 @@ namespace {
 
 const std::array papers{&fine_grained_paper, &dual_kernel_paper, &gpusched_paper, &roofline_paper, &league_paper};
 
-void declare(options::options_description& description) {
+void declare_reproduce(options::options_description& description) {
   description.add_options()                                                                 //
       ("report", one("F.html"), "also draw the charts, in one file for a browser")          //
       ("force", "overwrite the report if it exists")                                        //
@@ -43,7 +43,7 @@ Reproduction reproduce(std::string_view name, const Call& call) {
   return paper.reproduce(with_scenario_options({root, root, {}}, call), workers(call));
 }
 
-void run(const Call& call) {
+void do_reproduce(const Call& call) {
   const auto chosen = chosen_papers(call);
   std::optional<WholeFile> report;
   if (call.has("report")) {
@@ -90,7 +90,7 @@ work-group runs only when it is named. It replays the tuner on a file of measure
 )",
                                 0,
                                 2,
-                                declare,
-                                run};
+                                declare_reproduce,
+                                do_reproduce};
 
 }  // namespace roofshare::cli

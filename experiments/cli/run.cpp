@@ -8,7 +8,7 @@
 namespace roofshare::cli {
 namespace {
 
-void declare(options::options_description& description) {
+void declare_run(options::options_description& description) {
   declare_scenario_options(description);
   description.add_options()("fail-on-miss", "exit with status 1 if a deadline or a target is missed");
 }
@@ -34,7 +34,7 @@ void fail_on_miss(const Scenario& scenario, const Result& result) {
   if (!misses.empty()) throw std::runtime_error(fmt::to_string(fmt::join(misses, "; ")));
 }
 
-void run(const Call& call) {
+void do_run(const Call& call) {
   const ScenarioDocument document = scenario_document(call);
   ScenarioReader reader(document);
   const Scenario& scenario = reader.read(document.root);
@@ -62,7 +62,7 @@ const Command run_command{
 )",
     1,
     max_tenants,
-    declare,
-    run};
+    declare_run,
+    do_run};
 
 }  // namespace roofshare::cli

@@ -16,7 +16,7 @@
 namespace roofshare::cli {
 namespace {
 
-void declare(options::options_description& description) {
+void declare_search(options::options_description& description) {
   description.add_options()                                                                                           //
       ("vary", many("KEY=VALUES"), "as for sweep, or an interval from:to or from:to:log; may be repeated")            //
       ("pair", many("KEY,KEY..."), "these varied keys move together")                                                 //
@@ -162,7 +162,7 @@ Json answer_json(Search& search, const Search::Answer& answer) {
   return json;
 }
 
-void run(const Call& call) {
+void do_search(const Call& call) {
   const int jobs = workers(call);
   const ScenarioDocument document = scenario_document(call);
   const NodePtr plan = study_plan(call, document, "search", search_keys);
@@ -206,7 +206,7 @@ arrivals, stp for closed ones, and otherwise makespan_s. The options from --vary
 )",
     1,
     max_tenants,
-    declare,
-    run};
+    declare_search,
+    do_search};
 
 }  // namespace roofshare::cli

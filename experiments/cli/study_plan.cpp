@@ -21,6 +21,12 @@ NodePtr axes_of(const Call& call, const NodePtr& in_file) {
 
 }  // namespace
 
+std::string option_for(std::string_view key) {
+  std::string option(key);
+  std::ranges::replace(option, '_', '-');
+  return option;
+}
+
 NodePtr study_plan(const Call& call, const ScenarioDocument& document, std::string_view section,
                    std::span<const std::string_view> keys) {
   NodePtr plan = document.root->find(section) ? document.root->find(section) : mapping_node({}, {});
@@ -30,8 +36,7 @@ NodePtr study_plan(const Call& call, const ScenarioDocument& document, std::stri
     if (call.has(one) || call.has(other)) plan = with_keys(plan, {{one, nullptr}, {other, nullptr}});
   }
   for (const std::string_view key : keys) {
-    std::string option(key);
-    std::ranges::replace(option, '_', '-');
+    const std::string option = option_for(key);
     if (!call.has(option.c_str())) continue;
     const Origin origin = origin_in("--" + option);
     Node value{.kind = Node::Kind::sequence, .origin = origin};

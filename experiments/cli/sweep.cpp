@@ -2,10 +2,10 @@
 
 #include <fstream>
 
-#include "experiments/cli/command.hpp"
+#include "experiments/cli/host.hpp"
 #include "experiments/cli/progress.hpp"
 #include "experiments/sweep/record.hpp"
-#include "experiments/sweep/run.hpp"
+#include "experiments/sweep/slurm.hpp"
 #include "traces/results/row_store.hpp"
 #include "traces/results/text_table.hpp"
 
@@ -18,7 +18,7 @@ void declare_output(options::options_description& description) {
       ("force", "overwrite the output if it exists");
 }
 
-void declare(options::options_description& description) {
+void declare_sweep(options::options_description& description) {
   description.add_options()                                                                                   //
       ("vary", many("KEY=VALUES"), "a,b,c or from:to:step or from:to:x2; may be repeated")                    //
       ("pair", many("KEY,KEY..."), "these varied keys move together")                                         //
@@ -29,7 +29,10 @@ void declare(options::options_description& description) {
       ("replications", one("N"), "run each point with N seeds, and give means and 95% confidence intervals")  //
       ("fields", many("A,B,..."), "keep only these figures; * stands for any text")                           //
       ("resume", "go on from the finished points, even with --force; a finished sweep is left as it is")      //
-      ("shard", one("I/N"), "run only part I of N, from 1; 'merge' joins them");
+      ("shard", one("I/N"), "run only part I of N, from 1; 'merge' joins them")                               //
+      ("slurm", one("N"),
+       "submit N shards to Slurm as a job array, and a merge after them; each has --jobs cores, by default 1")  //
+      ("sbatch", many("OPTION"), "with --slurm, an option for both jobs, as in --sbatch=--time=30; may be repeated");
   declare_output(description);
   declare_workers(description);
   declare_scenario_options(description);
@@ -86,25 +89,69 @@ void report(const Call& call, const SweepOutput& output, const SweepTally& tally
               glance_at(output.path, tally.points) + text + "\n");
 }
 
-void run(const Call& call) {
+SlurmRequest slurm_request(const Call& call) {
+  if (call.has("shard")) throw InputError("--slurm makes the shards itself; leave out --shard");
+  SlurmRequest request{static_cast<std::size_t>(Value{*call.node("slurm"), "slurm"}.count(1, max_shards)),
+                       call.has("jobs") ? workers(call) : 1,
+                       call.program,
+                       {},
+                       call.texts("sbatch")};
+  if (request.program.empty()) request.program = {std::filesystem::read_symlink("/proc/self/exe")};
+  for (const std::string& operand : call.operands) {
+    if (operand.starts_with('-')) throw InputError(fmt::format("with --slurm, write './{}'", operand));
+    request.arguments.push_back(operand);
+  }
+  constexpr std::array<std::string_view, 8> own{"", "slurm", "sbatch", "output", "force", "resume", "jobs", "json"};
+  for (const options::option& option : call.as_given) {
+    if (std::ranges::count(own, option.string_key) > 0) continue;
+    request.arguments.insert(request.arguments.end(), option.original_tokens.begin(), option.original_tokens.end());
+  }
+  return request;
+}
+
+void submit(const Call& call, const Sweep& sweep, const SweepOutput& output) {
+  SlurmRequest request = slurm_request(call);
+  request.shards = std::min(request.shards, sweep.points());
+  const std::optional<SlurmJobs> jobs = submit_to_slurm(sweep, output, request);
+  if (!jobs) return report(call, output, {sweep.points(), {}, sweep.points()});
+  call.answer(
+      {{"output", output.path.string()},
+       {"points", sweep.points()},
+       {"shards", request.shards},
+       {"array_job", jobs->array},
+       {"merge_job", jobs->merge},
+       {"folder", jobs->folder.string()}},
+      fmt::format("Submitted {} points as job {}, in {} shards. Job {} will merge them into {}.\n"
+                  "Until then, the shards and their logs are in {}. If a task fails, give this command again{}.\n",
+                  sweep.points(), jobs->array, request.shards, jobs->merge, output.path.string(), jobs->folder.string(),
+                  output.force && !output.resume ? ", with --resume" : ""));
+}
+
+void do_sweep(const Call& call) {
   const int jobs = workers(call);
   const SweepOutput output = read_output(call);
-  const ScenarioDocument document = scenario_document(call);
-  Sweep sweep(document, study_plan(call, document, "sweep", sweep_keys));
-  call.note(sweep.notes());
+  if (call.has("sbatch") && !call.has("slurm")) throw InputError("--sbatch has a use only with --slurm");
+  const std::unique_ptr<Sweep> sweep = planned_sweep(call);
+  call.note(sweep->notes());
+  if (call.has("slurm")) return submit(call, *sweep, output);
   const SweepTally tally = [&] {
     ProgressBar bar(call.err);
-    return run_sweep(sweep, output, jobs, std::ref(bar));
+    return run_sweep(*sweep, output, jobs, std::ref(bar), call.host != nullptr ? call.host->rows : RowSource());
   }();
   report(call, output, tally);
 }
 
-void merge(const Call& call) {
+void do_merge(const Call& call) {
   const SweepOutput output = read_output(call);
   report(call, output, merge_shards(call.operands, output));
 }
 
 }  // namespace
+
+std::unique_ptr<Sweep> planned_sweep(const Call& call) {
+  const ScenarioDocument document = scenario_document(call);
+  return std::make_unique<Sweep>(document, study_plan(call, document, "sweep", sweep_keys));
+}
 
 const Command sweep_command{
     "sweep",
@@ -115,12 +162,13 @@ An interrupted sweep goes on where it stopped. The options from --vary to --fiel
 
   roofshare sweep serving.yaml --policy mps --vary tenants.batch.share=10%:100%:10% --replications 10 -o caps.csv
   roofshare sweep serving.yaml --vary device.sms=20:200 --vary device.dram_bandwidth=0.3TB/s:5TB/s:log --latin 1000 -o d.sqlite
+  roofshare sweep study.yaml --slurm 100 --sbatch=--partition=short -o study.csv
   roofshare sweep a.csv b.csv c.csv d.csv --mixes 2 --vary policy=mps,mig -o pairs.csv
 )",
     1,
     max_tenants,
-    declare,
-    run};
+    declare_sweep,
+    do_sweep};
 
 const Command merge_command{"merge",
                             "Join the shards of a sweep",
@@ -129,6 +177,6 @@ const Command merge_command{"merge",
                             1,
                             2 * max_shards,
                             declare_output,
-                            merge};
+                            do_merge};
 
 }  // namespace roofshare::cli

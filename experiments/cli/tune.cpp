@@ -7,7 +7,7 @@
 namespace roofshare::cli {
 namespace {
 
-void declare(options::options_description& description) {
+void declare_tune(options::options_description& description) {
   description.add_options()  //
       ("command", one("'CMD {x} {y} {z}'"),
        "time a shape by running this; the last line of its standard output is milliseconds")              //
@@ -51,7 +51,7 @@ void only_if(bool used, Names names, std::string_view condition, const Call& cal
   }
 }
 
-void run(const Call& call) {
+void do_tune(const Call& call) {
   const bool alone = call.operands.empty();
   const auto timers =
       std::ranges::count_if(Names{"command", "opencl", "measured"}, [&](auto name) { return call.has(name); });
@@ -104,7 +104,7 @@ With a scenario, it simulates every block size of one tenant's kernel, and ranks
 )",
     0,
     max_tenants,
-    declare,
-    run};
+    declare_tune,
+    do_tune};
 
 }  // namespace roofshare::cli

@@ -7,6 +7,7 @@
 #include "experiments/tuning/candidates.hpp"
 #include "experiments/tuning/opencl.hpp"
 
+#include "experiments/cli/host.hpp"
 #include "models/presets.hpp"
 #include "models/words.hpp"
 #include "traces/results/text_table.hpp"
@@ -188,7 +189,8 @@ void tune_alone(const Call& call) {
     candidates = unlisted_candidates(call, report.traits);
   }
   if (call.has("command")) {
-    timer = with_progress(command_timer(call.text("command"), timeout), call);
+    const bool given = call.host != nullptr && call.host->timer;
+    timer = given ? call.host->timer : with_progress(command_timer(call.text("command"), timeout), call);
     require_placeholders(call.text("command"), candidates);
   }
   if (const Device* preset = preset_for_product(device_name); preset != nullptr && !report.traits.device) {

@@ -12,7 +12,7 @@
 namespace roofshare::cli {
 namespace {
 
-void declare(options::options_description& description) {
+void declare_validate(options::options_description& description) {
   description.add_options()                                                                                  //
       ("leave-out", "predict each family with constants fitted on the others; this takes one fit for each")  //
       ("scaling", "also score each task with one and two runs of each tenant given as its 'scaling'")        //
@@ -24,7 +24,7 @@ Json as_json(const std::vector<TaskScores>& tasks, const std::vector<DispatchSco
   Json json{{"held_out", held_out}, {"tasks", Json::array()}, {"dispatch", Json::array()}};
   for (const TaskScores& task : tasks) {
     Json& entry = json["tasks"].emplace_back(Json{{"task", task.task}, {"points", task.points}});
-    for (std::size_t i = 0; const Score& score : task.by_predictor) {
+    for (std::size_t i = 0; const ErrorScore& score : task.by_predictor) {
       entry[predictor_names.at(i++)] = {{"mean", score.mean},
                                         {"median", score.median},
                                         {"p90", score.p90},
@@ -45,7 +45,7 @@ std::string tasks_table(const std::vector<TaskScores>& tasks, const char* consta
   if (tasks.empty()) return {};
   TextTable table({"<task", "points", "mean", "median", "p90", "rank", "no change", "1/share", "summed utilisation"});
   for (const auto& [task, points, scores] : tasks) {
-    const Score& ours = scores[0];
+    const ErrorScore& ours = scores[0];
     table.add({task, fmt::to_string(points), percent(ours.mean), percent(ours.median), percent(ours.p90),
                std::isnan(ours.rank_correlation) ? "-" : fmt::format("{:.2f}", ours.rank_correlation),
                percent(scores[1].mean), percent(scores[2].mean), percent(scores[3].mean)});
@@ -67,7 +67,7 @@ std::string dispatch_table(const std::vector<DispatchScore>& dispatch) {
                      table.text());
 }
 
-void run(const Call& call) {
+void do_validate(const Call& call) {
   const bool held_out = call.has("leave-out");
   if (call.has("fit") && !held_out) throw InputError("--fit goes with --leave-out");
   const Measurements measurements = measurements_of(call);
@@ -90,9 +90,9 @@ void run(const Call& call) {
   std::vector<std::size_t> chosen(predictor.runs().size());
   std::iota(chosen.begin(), chosen.end(), 0);
   chosen = sample_runs(predictor.runs(), chosen, sample_size(call, chosen.size()));
-  const std::vector<Point> points = held_out
-                                        ? predict_held_out(predictor, chosen, plan_of(call, predictor, measurements))
-                                        : predictor.predict(chosen, std::array{ConstantValues{}}).front();
+  const std::vector<Prediction> points =
+      held_out ? predict_held_out(predictor, chosen, plan_of(call, predictor, measurements))
+               : predictor.predict(chosen, std::array{ConstantValues{}}).front();
   const std::vector<TaskScores> tasks = score_tasks(predictor.runs(), points);
   const std::vector<DispatchScore> dispatch = score_dispatch(measurements.kernel_pairs);
   if (file) {
@@ -125,7 +125,7 @@ A folder may hold such files, and the public data sets that the manual lists.
 )",
     1,
     max_tenants,
-    declare,
-    run};
+    declare_validate,
+    do_validate};
 
 }  // namespace roofshare::cli

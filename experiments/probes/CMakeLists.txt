@@ -20,4 +20,4 @@ target_include_directories(roofshare-probe PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(roofshare-probe PRIVATE CUDA::cuda_driver CUDA::cudart_static Threads::Threads)
 set_target_properties(roofshare-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} CUDA_RUNTIME_LIBRARY None
                                                  SKIP_BUILD_RPATH ON)
-install(TARGETS roofshare-probe)
+install(TARGETS roofshare-probe COMPONENT probes)

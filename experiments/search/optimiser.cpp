@@ -12,7 +12,10 @@ namespace {
 decltype(&roofshare_evolve) load_evolution() {
   void* const module = dlopen(beside_library("libroofshare-pagmo.so").c_str(), RTLD_LAZY);
   void* const function = module == nullptr ? nullptr : dlsym(module, "roofshare_evolve");
-  if (function == nullptr) throw std::runtime_error(std::string("cannot load the optimiser: ") + dlerror());
+  if (function == nullptr) {
+    throw std::runtime_error(std::string("cannot load the optimiser, which needs the package libpagmo-dev: ") +
+                             dlerror());
+  }
   return reinterpret_cast<decltype(&roofshare_evolve)>(function);
 }
 

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "traces/scenario/writer.hpp"
+#include "traces/text/files.hpp"
 
 namespace roofshare {
 namespace {
@@ -15,6 +16,10 @@ constexpr std::size_t max_record_bytes = std::size_t{256} << 20;
 
 uLong checksum(std::string_view bytes, uLong so_far = 0) {
   return crc32_z(so_far, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
+std::filesystem::path whole_path(const std::filesystem::path& path) {
+  return absolute(located(path)).lexically_normal();
 }
 
 /// Null for a pipe, which cannot be read again.
@@ -41,20 +46,18 @@ Json make_record(const ScenarioDocument& document, const Node& plan, std::span<c
   for (const Setting& setting : document.settings) text += setting.key.text() + ' ';
 
   const NodePtr& seed = root->find("seed");
-  Json record{
-      {"roofshare_sweep", format_version},
-      {"version", ROOFSHARE_VERSION},
-      {"seed", seed ? Value{*seed, "seed"}.integer(0, std::numeric_limits<std::int64_t>::max() / 2) : 1},
-      {"points", points},
-      {"sweep", json_of(plan)},
-      {"scenario", json_of(*with_paths(root, [](const auto& path) { return absolute(path).lexically_normal(); }))},
-      {"device_as_written", home ? json_of(*home) : Json()},
-      {"scenario_crc32", checksum(text)},
-      {"inputs", Json::array()},
-      {"columns", titles}};
+  Json record{{"roofshare_sweep", format_version},
+              {"version", ROOFSHARE_VERSION},
+              {"seed", seed ? Value{*seed, "seed"}.integer(0, std::numeric_limits<std::int64_t>::max() / 2) : 1},
+              {"points", points},
+              {"sweep", json_of(plan)},
+              {"scenario", json_of(*with_paths(root, whole_path))},
+              {"device_as_written", home ? json_of(*home) : Json()},
+              {"scenario_crc32", checksum(text)},
+              {"inputs", Json::array()},
+              {"columns", titles}};
   for (const std::filesystem::path& path : inputs) {
-    record["inputs"].push_back(
-        {{"path", absolute(path).lexically_normal().string()}, {"crc32", checksum_of_file(path)}});
+    record["inputs"].push_back({{"path", whole_path(path).string()}, {"crc32", checksum_of_file(located(path))}});
   }
   // As it will be read back, with any bytes that are not UTF-8 replaced.
   return Json::parse(json_text(record));

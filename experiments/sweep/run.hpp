@@ -23,9 +23,22 @@ struct SweepTally {
   std::size_t resumed = 0;               ///< Points that an earlier run had finished.
 };
 
+/// A point's row, and then a letter that says whether it is legal.
+void append_marked_row(Sweep& sweep, std::size_t point, std::string& rows);
+
+/// Has the points from `first` on made somewhere else, and gives `take` their marked rows in order, any number at a
+/// time.
+using RowSource =
+    std::function<void(const Sweep& sweep, std::size_t first, const std::function<void(std::string_view)>& take)>;
+
+/// Starts the unfinished files, for a later run to go on from. Returns false if `resume` finds the sweep finished.
+bool claim_output(const Sweep& sweep, const SweepOutput& output);
+
 /// Goes on from an unfinished file of the same sweep. The bytes are the same for any number of `jobs` and
 /// interruptions. Throws an InputError, before it has changed anything, if it would destroy other results.
-SweepTally run_sweep(Sweep& sweep, const SweepOutput& output, std::size_t jobs, const Progress& progress = {});
+/// `elsewhere` does not go with shards.
+SweepTally run_sweep(Sweep& sweep, const SweepOutput& output, std::size_t jobs, const Progress& progress = {},
+                     const RowSource& elsewhere = {});
 
 /// Gives the file that the sweep would have given in one piece. Throws an InputError that names what is missing.
 SweepTally merge_shards(std::span<const std::string> paths, const SweepOutput& output);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "experiments/tuning/process.hpp"
+#include "experiments/process.hpp"
 #include "experiments/tuning/tuner.hpp"
 #include "traces/shapes/shape_table.hpp"
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "models/input_error.hpp"
+#include "models/interruption.hpp"
 #include "models/tuning/belief.hpp"
 
 namespace roofshare {
@@ -140,6 +141,7 @@ Tuning tune(std::span<const Candidate> candidates, const KernelTraits& traits, c
   Search search(candidates, traits, known);
   Tuning tuning;
   while (timer) {
+    checkpoint();
     const auto step = search.next(budget);
     if (const auto* reason = std::get_if<std::string_view>(&step)) {
       tuning.stopped_by = *reason;

@@ -150,7 +150,7 @@ TEST_CASE("No schedule beats the lower bound") {
   for (const PolicyChoice& policy : every_policy()) {
     for (std::uint64_t seed = 1; seed <= 40; ++seed) {
       CAPTURE(label(policy), seed);
-      const Scenario scenario = varied_scenario(seed, policy);
+      const Scenario scenario = varied_scenario(seed, policy, late_flushes_under(policy));
       const Result& result = simulator.run(scenario);
       if (std::ranges::any_of(result.tenants, &TenantResult::starved)) continue;
       const double ratio = result.makespan / makespan_bound(scenario).time;

@@ -24,7 +24,7 @@ const std::string streaming = "864000,256,1555";
 }  // namespace
 
 TEST_CASE("A score has the mean, the nearest ranks and Spearman's correlation") {
-  const Score result = score({1.1, 1.6, 3, 6}, {1, 2, 3, 4});
+  const ErrorScore result = score({1.1, 1.6, 3, 6}, {1, 2, 3, 4});
   CHECK(result.mean == exactly((0.1 + 0.2 + 0 + 0.5) / 4));
   CHECK(result.median == exactly(0.1));
   CHECK(result.p90 == exactly(0.5));

@@ -13,7 +13,9 @@ std::string compute(int blocks, int threads) {
   return fmt::format("{{blocks: {}, threads: {}, flops: {}e7}}", blocks, threads, blocks);
 }
 /// A block takes all of DRAM for 1 us.
-std::string memory(int blocks) { return fmt::format("{{blocks: {}, threads: 1024, bytes: {}e5}}", blocks, 4 * blocks); }
+std::string memory_bound(int blocks) {
+  return fmt::format("{{blocks: {}, threads: 1024, bytes: {}e5}}", blocks, 4 * blocks);
+}
 /// A block takes 10 us whatever is beside it, so speed goes by their number.
 std::string waiting(int blocks, int threads) {
   return fmt::format("{{blocks: {}, threads: {}, block_time: 10us}}", blocks, threads);
@@ -30,8 +32,8 @@ double first_finish(const Result& result) { return us(result.tenants[0].finish);
 }  // namespace
 
 TEST_CASE("smk overlaps compute with memory, and gains nothing on two compute-bound kernels") {
-  CHECK(us(run_pair(4, "streams", compute(400, 1024), memory(1000)).makespan) == exactly(2000));
-  CHECK(us(run_pair(4, "smk", compute(400, 1024), memory(1000)).makespan) == exactly(1000));
+  CHECK(us(run_pair(4, "streams", compute(400, 1024), memory_bound(1000)).makespan) == exactly(2000));
+  CHECK(us(run_pair(4, "smk", compute(400, 1024), memory_bound(1000)).makespan) == exactly(1000));
   CHECK(us(run_pair(4, "smk", compute(400, 1024), compute(400, 1024)).makespan) == exactly(2000));
 }
 
@@ -136,7 +138,7 @@ TEST_CASE("lookahead's error can change what it chooses, and never what the kern
 
 TEST_CASE("roofline takes a memory-bound tenant's SMs at once, and cd-search one each epoch") {
   const auto finish_under = [](const std::string& policy) {
-    const Result result = run_pair(12, policy, compute(920, 1024), memory(4000));
+    const Result result = run_pair(12, policy, compute(920, 1024), memory_bound(4000));
     CHECK(us(result.tenants[1].finish) == exactly(4000));
     return first_finish(result);
   };
@@ -157,7 +159,7 @@ TEST_CASE("roofline waits for the SMs that it moves to drain") {
 
 TEST_CASE("roofline gives the SMs back an epoch after the phase changes") {
   // From 500 us on, the first is compute-bound: 10 blocks end on its one SM, and the other 100 on two.
-  const std::string phases = memory(500) + ", " + compute(110, 1024);
+  const std::string phases = memory_bound(500) + ", " + compute(110, 1024);
   CHECK(first_finish(run_pair(4, "roofline:epoch=100us", phases, compute(1000, 1024))) == exactly(1100));
 }
 
@@ -176,14 +178,14 @@ TEST_CASE("smart-even hands on the SMs that a grid cannot fill, and profile thos
     CAPTURE(split);
     const std::string policy = std::string("spatial:split=") + split;
     CHECK(first_finish(run_pair(4, policy, compute(300, 1024), waiting(2, 1024))) == exactly(beside_thin));
-    CHECK(first_finish(run_pair(4, policy, compute(300, 1024), memory(1000))) == exactly(beside_memory));
+    CHECK(first_finish(run_pair(4, policy, compute(300, 1024), memory_bound(1000))) == exactly(beside_memory));
   }
 }
 
 TEST_CASE("Only the best split sees contention, and none helps two equal compute-bound tenants") {
   // The short one has half of DRAM, or with three SMs three quarters. The long one ends when all bytes have moved.
-  CHECK(run_pair(4, "spatial:split=profile", memory(60), memory(240)).stp == exactly(0.5 + 0.8));
-  CHECK(run_pair(4, "spatial:split=best", memory(60), memory(240)).stp == exactly(0.75 + 0.8));
+  CHECK(run_pair(4, "spatial:split=profile", memory_bound(60), memory_bound(240)).stp == exactly(0.5 + 0.8));
+  CHECK(run_pair(4, "spatial:split=best", memory_bound(60), memory_bound(240)).stp == exactly(0.75 + 0.8));
   CHECK(run_pair(4, "spatial:split=best", compute(120, 1024), compute(120, 1024)).stp == exactly(1));
 }
 

@@ -65,7 +65,7 @@ void check_exact_agreement(const PolicyChoice& policy, int first_seed, int seeds
   Simulator simulator;
   for (int seed = first_seed; seed < first_seed + seeds; ++seed) {
     CAPTURE(label(policy), seed);
-    Scenario scenario = varied_scenario(seed, policy);
+    Scenario scenario = varied_scenario(seed, policy, late_flushes_under(policy));
     if (seed % 10 == 9) scenario.tenants.front().kernel_slice = seed % 20 == 9 ? KernelSlice{40.0_us} : KernelSlice{50};
     const Result& result = simulator.run(scenario, {.merge = false});
     const ReferenceResult reference = simulate_block_by_block(scenario);

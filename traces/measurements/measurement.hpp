@@ -13,7 +13,7 @@
 namespace roofshare {
 
 /// What a tenant was granted, in the words of a scenario.
-struct Grant {
+struct MeasuredGrant {
   std::optional<double> share{};
   std::optional<int> sms{};
   std::string slice{};
@@ -26,7 +26,7 @@ struct MeasuredTenant {
   std::string name;
   std::string family;  ///< What is left out of a fit together.
   NodePtr work;        ///< A tenant's keys for its work. Equal work shares one node, so that it is compiled once.
-  Grant grant{};
+  MeasuredGrant grant{};
   std::string relative_to{};  ///< The MIG slice on which its slowdown is 1; empty for the whole device.
   std::optional<double> slowdown{};
   std::optional<Seconds> latency{};  ///< Counts only where there is no `slowdown`.

@@ -194,7 +194,7 @@ void complete(MeasuredRun& run) {
   if (std::ranges::none_of(run.tenants, &MeasuredTenant::is_measured)) {
     throw InputError(run.origin, "the run has no 'slowdown' or 'latency'; rows that ran together need the same 'run'");
   }
-  const Grant& grant = run.tenants.front().grant;
+  const MeasuredGrant& grant = run.tenants.front().grant;
   if (run.policy.empty()) {
     if (run.tenants.size() > 1) throw InputError(run.origin, "a run of several tenants needs a 'policy'");
     run.policy = !grant.slice.empty() ? "mig" : grant.sms ? "green" : grant.share ? "mps" : "streams";
@@ -202,7 +202,7 @@ void complete(MeasuredRun& run) {
   // A scenario ignores such keys, but here they would have a run scored against another way of sharing.
   const PolicyInfo& policy = find_policy(run.policy.substr(0, run.policy.find(':')), run.origin);
   for (const MeasuredTenant& tenant : run.tenants) {
-    const Grant& its = tenant.grant;
+    const MeasuredGrant& its = tenant.grant;
     for (const auto& [key, given] :
          {std::pair{"share", its.share.value_or(1) < 1}, {"sms", its.sms.has_value()}, {"slice", !its.slice.empty()}}) {
       if (!given || std::ranges::count(policy.tenant_keys, key) > 0) continue;

@@ -5,6 +5,7 @@
 #include "models/words.hpp"
 #include "traces/profiles/importers/importers.hpp"
 #include "traces/profiles/workload_file.hpp"
+#include "traces/text/files.hpp"
 
 namespace roofshare {
 namespace {
@@ -105,7 +106,7 @@ Profile read_metrics(const std::filesystem::path& path, const Origin& named_at) 
 
 bool starts_like_a_profile(const std::filesystem::path& path) {
   std::error_code unreadable;
-  if (!is_regular_file(path, unreadable)) return false;
+  if (!is_regular_file(located(path), unreadable)) return false;
   const Input input(path, max_table_bytes);
   const std::string head = lower(input.head());
   if (is_sqlite(input.head()) || is_workload_file(head)) return true;

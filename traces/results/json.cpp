@@ -6,16 +6,13 @@
 #include "traces/results/figures.hpp"
 
 namespace roofshare {
-namespace {
 
-Json value_of(const Figure& figure) {
+Json json_value(const Figure& figure) {
   if (!std::isfinite(figure.value)) return nullptr;
   if (figure.kind == Figure::Kind::flag) return figure.value != 0;
   if (figure.kind == Figure::Kind::count && figure.value < 0x1p63) return static_cast<std::int64_t>(figure.value);
   return figure.value;
 }
-
-}  // namespace
 
 Json to_json(const Scenario& scenario, const Result& result) {
   Json json{{"device", scenario.device.name},
@@ -27,7 +24,7 @@ Json to_json(const Scenario& scenario, const Result& result) {
     Json& owner = figure.tenant == nullptr ? json : tenants[figure.tenant - result.tenants.data()];
     std::string pointer = figure.group.empty() ? "" : std::string("/").append(figure.group);
     std::ranges::replace(pointer, '.', '/');
-    owner[Json::json_pointer(pointer)][std::string(figure.name)] = value_of(figure);
+    owner[Json::json_pointer(pointer)][std::string(figure.name)] = json_value(figure);
   });
 
   if (const std::string_view technique = result.preemptions.technique; !technique.empty())

@@ -8,6 +8,10 @@ namespace roofshare {
 
 using Json = nlohmann::ordered_json;
 
+struct Figure;
+/// Null where it is not finite.
+Json json_value(const Figure& figure);
+
 Json to_json(const Scenario& scenario, const Result& result);
 
 template <class T>

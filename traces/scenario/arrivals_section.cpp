@@ -7,14 +7,14 @@ namespace roofshare {
 namespace {
 
 Seconds read_jitter(const Value& value, Seconds period) {
-  const Seconds jitter = value.text().ends_with('%') ? period * value.quantity(Dimension::share, Zero::allowed)
-                                                     : value.time(Zero::allowed);
+  const Seconds jitter =
+      value.text().ends_with('%') ? period * value.quantity(Dimension::share, Zero::allowed) : Seconds{value.amount()};
   if (jitter > period) value.out_of_range("at most the period");
   return jitter;
 }
 
 double read_variation(const Value& value) {
-  const double variation = value.quantity(Dimension::count, Zero::allowed);
+  const double variation = value.amount();
   if (variation < 0.01 || variation > 100) value.out_of_range("from 0.01 to 100");
   return variation;
 }
@@ -24,7 +24,7 @@ double read_scale(const Value& value) {
   const bool percent = value.text().ends_with('%');
   Node number = value.node;
   if (percent || lower(number.text.back()) == 'x') number.text.pop_back();
-  return Value{number, value.key}.quantity(Dimension::count) / (percent ? 100 : 1);
+  return Value{number, value.key, value.declared}.amount() / (percent ? 100 : 1);
 }
 
 }  // namespace
@@ -36,9 +36,7 @@ Arrivals read_arrivals(const Value& value, ArrivalLogs& logs) {
     }
     return Closed{};
   }
-  std::array<std::string_view, arrival_keys.size()> keys;
-  std::ranges::transform(arrival_keys, keys.begin(), &ArrivalKey::name);
-  const Fields fields(value, keys);
+  const Fields fields(value);
   const Value kind = fields.one_of({"poisson", "bursty", "period", "file"});
   for (const auto& [key, its_kind] : arrival_keys) {
     if (const auto given = fields[key]; given && its_kind != kind.key) {
@@ -46,14 +44,15 @@ Arrivals read_arrivals(const Value& value, ArrivalLogs& logs) {
     }
   }
 
-  if (kind.key == "poisson") return Poisson{Hertz{kind.quantity(Dimension::rate)}};
+  if (kind.key == "poisson") return Poisson{Hertz{kind.amount()}};
   if (kind.key == "bursty") {
     const auto variation = fields["cv"];
-    return Bursty{Hertz{kind.quantity(Dimension::rate)}, variation ? read_variation(*variation) : Bursty{}.variation};
+    return Bursty{Hertz{kind.amount()}, variation ? read_variation(*variation) : Bursty{}.variation};
   }
   if (kind.key == "period") {
     const auto jitter = fields["jitter"];
-    return Periodic{kind.time(), jitter ? read_jitter(*jitter, kind.time()) : Seconds{}};
+    const Seconds period{kind.amount()};
+    return Periodic{period, jitter ? read_jitter(*jitter, period) : Seconds{}};
   }
   LogLayout layout;
   if (const auto column = fields["column"]) layout.column = column->text();

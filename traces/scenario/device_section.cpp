@@ -1,41 +1,15 @@
 #include <fmt/format.h>
 
 #include "models/presets.hpp"
+#include "traces/scenario/keys.hpp"
 #include "traces/scenario/sections.hpp"
 
 namespace roofshare {
 namespace {
 
-constexpr std::array device_keys = std::to_array<std::string_view>({"base",
-                                                                    "name",
-                                                                    "sms",
-                                                                    "clock",
-                                                                    "flops",
-                                                                    "dram_bandwidth",
-                                                                    "l2_bandwidth",
-                                                                    "memory",
-                                                                    "copy_bandwidth",
-                                                                    "copy_engines",
-                                                                    "threads_per_sm",
-                                                                    "blocks_per_sm",
-                                                                    "registers_per_sm",
-                                                                    "shared_memory_per_sm",
-                                                                    "max_kernels",
-                                                                    "hardware_queues",
-                                                                    "launch_latency",
-                                                                    "switch_cost",
-                                                                    "preemption_cost",
-                                                                    "calibration"});
 constexpr int max_file_chain = 8;
-/// Keeps sums over all SMs within an int.
-constexpr int most_per_sm = 1 << 24;
 
 Device device_from(const Value& value, int files);
-
-Dimension dimension_of(const Constant& constant) {
-  constexpr std::array by_unit{Dimension::count, Dimension::share, Dimension::time};
-  return by_unit.at(static_cast<std::size_t>(constant.unit));
-}
 
 Device named_device(const Value& value, int files) {
   if (const Device* preset = find_preset(value.text())) return *preset;
@@ -51,17 +25,17 @@ Device named_device(const Value& value, int files) {
 }
 
 void read_peaks(const Fields& fields, Device& device) {
-  if (const auto sms = fields["sms"]) device = with_sms(device, sms->count(1, max_sms));
-  if (const auto clock = fields["clock"]) device = with_clock(device, Hertz{clock->quantity(Dimension::rate)});
+  if (const auto sms = fields["sms"]) device = with_sms(device, sms->small_whole());
+  if (const auto clock = fields["clock"]) device = with_clock(device, Hertz{clock->amount()});
   ResourceVector& peak = device.peak;
-  if (const auto dram = fields["dram_bandwidth"]) peak[Resource::dram] = dram->quantity(Dimension::bandwidth);
+  if (const auto dram = fields["dram_bandwidth"]) peak[Resource::dram] = dram->amount();
   if (!fields["base"]) derive_unlisted_peaks(device);
-  if (const auto l2 = fields["l2_bandwidth"]) peak[Resource::l2] = l2->quantity(Dimension::bandwidth);
+  if (const auto l2 = fields["l2_bandwidth"]) peak[Resource::l2] = l2->amount();
   if (const auto flops = fields["flops"]) {
     if (flops->node.kind == Node::Kind::mapping) {
       read_by_resource(*flops, Resource::compute_count, Dimension::flop_rate, peak);
     } else {
-      peak[Resource::fp32] = flops->quantity(Dimension::flop_rate);
+      peak[Resource::fp32] = flops->amount();
     }
     if (peak[Resource::fp32] == 0) flops->fail("a device needs an fp32 rate");
     peak[Resource::issue] = std::max(peak[Resource::issue], peak[Resource::fp32]);
@@ -70,28 +44,26 @@ void read_peaks(const Fields& fields, Device& device) {
 
 void read_limits(const Fields& fields, Device& device) {
   SmLimits& sm = device.sm;
-  if (const auto value = fields["threads_per_sm"]) sm.threads = value->count(sm.warp_size, 1 << 16);
-  if (const auto value = fields["blocks_per_sm"]) sm.blocks = value->count(1, 1 << 10);
-  if (const auto value = fields["registers_per_sm"]) sm.registers = value->count(1, most_per_sm);
+  if (const auto value = fields["threads_per_sm"]) sm.threads = value->small_whole();
+  if (const auto value = fields["blocks_per_sm"]) sm.blocks = value->small_whole();
+  if (const auto value = fields["registers_per_sm"]) sm.registers = value->small_whole();
   if (const auto value = fields["shared_memory_per_sm"]) {
-    const double bytes = value->quantity(Dimension::bytes, Zero::allowed);
-    if (bytes > most_per_sm) value->out_of_range("at most 16MiB");
+    const double bytes = value->amount();
+    if (bytes > 0x1p24) value->out_of_range("at most 16MiB");
     sm.shared_memory = static_cast<int>(bytes);
     sm.shared_memory_per_block = unlimited;
   }
-  if (const auto value = fields["max_kernels"]) device.max_kernels = value->count();
-  if (const auto value = fields["hardware_queues"]) device.hardware_queues = value->count();
-  if (const auto value = fields["copy_engines"]) device.copy_engines = value->count();
+  if (const auto value = fields["max_kernels"]) device.max_kernels = value->small_whole();
+  if (const auto value = fields["hardware_queues"]) device.hardware_queues = value->small_whole();
+  if (const auto value = fields["copy_engines"]) device.copy_engines = value->small_whole();
 }
 
 void read_calibration(const Value& value, Calibration& calibration) {
-  std::vector<std::string_view> names;
-  std::ranges::transform(constants(), std::back_inserter(names), &Constant::name);
-  const Fields fields(value, names);
+  const Fields fields(value);
   for (const Constant& constant : constants()) {
     const auto given = fields[constant.name];
     if (!given) continue;
-    const double number = given->quantity(dimension_of(constant), Zero::allowed);
+    const double number = given->amount();
     if (number < constant.least || number > constant.most) {
       given->out_of_range(fmt::format("from {} to {}", constant_text(constant, constant.least),
                                       constant_text(constant, constant.most)));
@@ -102,7 +74,7 @@ void read_calibration(const Value& value, Calibration& calibration) {
 
 Device device_from(const Value& value, int files) {
   if (value.node.kind == Node::Kind::scalar) return named_device(value, files);
-  const Fields fields(value, device_keys);
+  const Fields fields(value, device_keys());
   Device device;
   if (const auto base = fields["base"]) {
     device = named_device(*base, files);
@@ -117,13 +89,13 @@ Device device_from(const Value& value, int files) {
   if (const auto name = fields["name"]) device.name = name->text();
   read_peaks(fields, device);
   read_limits(fields, device);
-  if (const auto size = fields["memory"]) device.memory = Bytes{size->quantity(Dimension::bytes)};
+  if (const auto size = fields["memory"]) device.memory = Bytes{size->amount()};
   if (const auto rate = fields["copy_bandwidth"]) {
-    device.copy_bandwidth = BytesPerSecond{rate->quantity(Dimension::bandwidth)};
+    device.copy_bandwidth = BytesPerSecond{rate->amount()};
   }
-  if (const auto cost = fields["launch_latency"]) device.launch_latency = cost->time(Zero::allowed);
-  if (const auto cost = fields["switch_cost"]) device.switch_cost = cost->time(Zero::allowed);
-  if (const auto cost = fields["preemption_cost"]) device.preemption_cost = cost->time(Zero::allowed);
+  if (const auto cost = fields["launch_latency"]) device.launch_latency = Seconds{cost->amount()};
+  if (const auto cost = fields["switch_cost"]) device.switch_cost = Seconds{cost->amount()};
+  if (const auto cost = fields["preemption_cost"]) device.preemption_cost = Seconds{cost->amount()};
   if (const auto given = fields["calibration"]) read_calibration(*given, device.calibration);
   return device;
 }

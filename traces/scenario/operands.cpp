@@ -4,6 +4,7 @@
 #include "models/words.hpp"
 #include "traces/profiles/read_profile.hpp"
 #include "traces/scenario/settings.hpp"
+#include "traces/text/files.hpp"
 #include "traces/workloads/catalog.hpp"
 
 namespace roofshare {
@@ -11,7 +12,7 @@ namespace {
 
 bool is_absent(const std::filesystem::path& path) {
   std::error_code unreadable;
-  return !exists(path, unreadable) || is_directory(path, unreadable);
+  return !exists(located(path), unreadable) || is_directory(located(path), unreadable);
 }
 
 bool is_simtbs_file(const std::string& operand) {
@@ -96,7 +97,11 @@ ScenarioDocument load_scenario(std::span<const std::string> inputs) {
     return {empty, empty, {}, inputs.front()};
   }
   const bool one_file = inputs.size() == 1 && is_scenario_file(inputs.front());
-  const NodePtr root = with_tenant_names(one_file ? load_document(inputs.front()) : scenario_of_operands(inputs));
+  return scenario_from(one_file ? load_document(inputs.front()) : scenario_of_operands(inputs));
+}
+
+ScenarioDocument scenario_from(const NodePtr& written) {
+  const NodePtr root = with_tenant_names(written);
   if (root->kind != Node::Kind::mapping) {
     throw InputError(root->origin, "a scenario is 'key: value' pairs, such as 'device: a100'");
   }

@@ -4,21 +4,11 @@
 
 #include "models/overhead_table.hpp"
 #include "models/presets.hpp"
+#include "traces/scenario/keys.hpp"
 #include "traces/scenario/simtbs_file.hpp"
 
 namespace roofshare {
 namespace {
-
-constexpr std::array scenario_keys = std::to_array<std::string_view>(
-    {"device", "model", "policy", "duration", "warmup", "seed", "tenants", "sweep", "search"});
-constexpr std::array own_tenant_keys =
-    std::to_array<std::string_view>({"name", "share", "start", "arrivals", "requests", "deadline", "target", "memory",
-                                     "priority", "sms", "slice", "instance", "kernel_slice"});
-constexpr auto tenant_keys = [] {
-  std::array<std::string_view, own_tenant_keys.size() + work_keys.size()> keys;
-  std::ranges::copy(work_keys, std::ranges::copy(own_tenant_keys, keys.begin()).out);
-  return keys;
-}();
 
 /// With profiles alone, `device.sms=54` starts from the GPU that they record.
 bool lacks_base(const Node& device) {
@@ -53,8 +43,7 @@ void ScenarioReader::change_simtbs_scenario(const NodePtr& root) {
   if (!device) return;
   only(*named_mapping(device, "device"), {"sms"});
   TableScenario resized = *scenario_.table;
-  scenario_.device.sms = resized.gpu.sms =
-      Fields({*device, "device"}, std::array<std::string_view, 1>{"sms"}).required("sms").count(1, max_sms);
+  scenario_.device.sms = resized.gpu.sms = Fields({*device, "device"}, device_keys()).required("sms").small_whole();
   scenario_.table = std::make_shared<const TableScenario>(std::move(resized));
 }
 
@@ -63,7 +52,8 @@ const Scenario& ScenarioReader::read(const NodePtr& root) {
     change_simtbs_scenario(root);
     return scenario_;
   }
-  const Fields fields({*root, "scenario"}, scenario_keys);
+  static const Keys keys = scenario_keys();
+  const Fields fields({*root, "scenario"}, keys);
   read_tenants(fields.required("tenants"));
 
   if (const NodePtr& device = root->find("device"); !device || device != device_node_) {
@@ -89,7 +79,7 @@ const Scenario& ScenarioReader::read(const NodePtr& root) {
   }
   const auto model = fields["model"];
   const Model usual_model = scenario_.device.name == "toy" ? Model::ideal : Model::calibrated;
-  scenario_.model = model ? static_cast<Model>(model->choice(model_names)) : usual_model;
+  scenario_.model = model ? static_cast<Model>(model->word()) : usual_model;
   if (scenario_.model == Model::table)
     model->fail("'table' needs the tables of a SimTBS .conf file; run that file itself");
   const auto has_scaling = [](const TenantSource& source) { return source.node->find("scaling") != nullptr; };
@@ -97,11 +87,11 @@ const Scenario& ScenarioReader::read(const NodePtr& root) {
     notes_.add("only the calibrated model follows a tenant's 'scaling', and this is the ideal one");
   }
   const auto duration = fields["duration"];
-  scenario_.duration = duration ? std::optional(duration->time()) : std::nullopt;
+  scenario_.duration = duration ? std::optional(Seconds{duration->amount()}) : std::nullopt;
   const auto warmup = fields["warmup"];
-  scenario_.warmup = warmup ? warmup->time(Zero::allowed) : Seconds{};
+  scenario_.warmup = Seconds{warmup ? warmup->amount() : 0};
   const auto seed = fields["seed"];
-  scenario_.seed = seed ? seed->integer(0, (std::int64_t{1} << 53) - 1) : 1;
+  scenario_.seed = seed ? seed->whole() : 1;
   return scenario_;
 }
 
@@ -125,7 +115,7 @@ void ScenarioReader::read_tenants(const Value& list) {
 }
 
 Tenant ScenarioReader::read_tenant(const Node& node, TenantSource& source) {
-  const Fields fields({node, "tenant"}, tenant_keys);
+  const Fields fields({node, "tenant"}, tenant_keys());
   const auto find = [&node](std::string_view key) -> const NodePtr& { return node.find(key); };
   if (!source.work.steps || !std::ranges::equal(source.work_nodes, work_keys, {}, {}, find)) {
     default_device_.reset();
@@ -142,35 +132,35 @@ Tenant ScenarioReader::read_tenant(const Node& node, TenantSource& source) {
                 .origin = node.origin};
   for (const auto& [name, child] : node.entries) {
     const std::string_view key = name;
-    const Value value{*child, key};
+    const Value value = fields.required(key);
     if (key == "name") {
       tenant.name = value.text();
     } else if (key == "share") {
-      tenant.share = value.quantity(Dimension::share);
+      tenant.share = value.amount();
     } else if (key == "start") {
-      tenant.start = value.time(Zero::allowed);
+      tenant.start = Seconds{value.amount()};
     } else if (key == "arrivals") {
       tenant.arrivals = read_arrivals(value, arrival_logs_);
     } else if (key == "requests") {
-      tenant.requests = value.integer(1, max_requests);
+      tenant.requests = value.whole();
     } else if (key == "deadline") {
-      tenant.deadline = value.time();
+      tenant.deadline = Seconds{value.amount()};
     } else if (key == "memory") {
-      tenant.memory = Bytes{value.quantity(Dimension::bytes, Zero::allowed)};
+      tenant.memory = Bytes{value.amount()};
     } else if (key == "priority") {
-      tenant.priority = value.count(-1'000'000, 1'000'000);
+      tenant.priority = value.small_whole();
     } else if (key == "sms") {
-      tenant.sms = value.count(1, max_sms);
+      tenant.sms = value.small_whole();
     } else if (key == "slice") {
-      tenant.slice = read_slice(value);
+      tenant.slice = static_cast<int>(value.word());
     } else if (key == "instance") {
       tenant.instance = value.text();
     } else if (key == "kernel_slice") {
       tenant.kernel_slice = read_kernel_slice(value);
     } else if (key == "target") {
-      const Fields targets(value, latency_statistics);
+      const Fields targets(value);
       for (std::size_t i = 0; i < latency_statistics.size(); ++i) {
-        if (const auto target = targets[latency_statistics.at(i)]) tenant.target.at(i) = target->time();
+        if (const auto target = targets[latency_statistics.at(i)]) tenant.target.at(i) = Seconds{target->amount()};
       }
     }
   }
@@ -179,7 +169,7 @@ Tenant ScenarioReader::read_tenant(const Node& node, TenantSource& source) {
 
 std::optional<Device> ScenarioReader::recorded_device(const Node& root) {
   for (const Node::Entry& tenant : root.find("tenants")->entries) {
-    if (auto device = work_reader_.recorded_device(Fields({*tenant.value, "tenant"}, tenant_keys), notes_)) {
+    if (auto device = work_reader_.recorded_device(Fields({*tenant.value, "tenant"}, tenant_keys()), notes_)) {
       return device;
     }
   }

@@ -9,7 +9,6 @@
 namespace roofshare {
 namespace {
 
-constexpr std::array point_keys = std::to_array<std::string_view>({"share", "sms", "slice", "latency"});
 constexpr std::size_t most_points = 16;
 /// Each constant may change by this factor, either way.
 constexpr double reach = 50;
@@ -29,21 +28,21 @@ struct ScalingPoint {
 };
 
 ScalingPoint read_point(const Value& value, const Device& device) {
-  const Fields fields(value, point_keys);
+  const Fields fields(value);
   const Value part = fields.one_of({"share", "sms", "slice"});
   Tenant tenant{.name = "scaling", .origin = value.node.origin};
   PolicyChoice policy{.origin = value.node.origin};
   if (part.key == "share") {
-    tenant.share = part.quantity(Dimension::share);
+    tenant.share = part.amount();
     policy.name = "mps";
   } else if (part.key == "sms") {
-    tenant.sms = part.count(1, max_sms);
+    tenant.sms = part.small_whole();
     policy.name = "green";
   } else {
-    tenant.slice = read_slice(part);
+    tenant.slice = static_cast<int>(part.word());
     policy.name = "mig";
   }
-  return {{.device = device, .policy = policy, .tenants = {tenant}}, fields.required("latency").time()};
+  return {{.device = device, .policy = policy, .tenants = {tenant}}, Seconds{fields.required("latency").amount()}};
 }
 
 /// The first factor says how much of the GPU the work can use. A job has a second, for the host's time, which a trace

@@ -17,9 +17,6 @@ std::string constant_text(const Constant& constant, double value);
 /// A name with optional parameters, as in `timeslice:quantum=1ms`, or a mapping.
 PolicyChoice read_policy(const NodePtr& node);
 
-/// A MIG slice, as its index in `mig_profiles`.
-int read_slice(const Value& value);
-
 /// A time, a number of blocks, or `none`.
 std::optional<KernelSlice> read_kernel_slice(const Value& value);
 

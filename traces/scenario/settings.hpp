@@ -91,6 +91,8 @@ bool names_workload(const std::string& operand);
 
 /// One scenario file, of ours or of SimTBS, or profiles and workloads that each become a closed tenant.
 ScenarioDocument load_scenario(std::span<const std::string> inputs);
+/// The same, from what a scenario file would hold.
+ScenarioDocument scenario_from(const NodePtr& written);
 
 /// Splits KEY=VALUE at the first equals sign.
 std::pair<std::string_view, std::string_view> split_assignment(std::string_view assignment, const Origin& origin);

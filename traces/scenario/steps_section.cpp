@@ -1,19 +1,14 @@
 #include <fmt/format.h>
 
 #include "models/words.hpp"
+#include "traces/scenario/keys.hpp"
 #include "traces/scenario/sections.hpp"
 
 namespace roofshare {
 namespace {
 
-using Keys = std::initializer_list<std::string_view>;
-
-constexpr std::array step_keys = std::to_array<std::string_view>(
-    {"name", "stream", "repeat", "blocks", "threads", "registers", "shared_memory", "idempotent", "block_spread",
-     "flops", "bytes", "duration", "utilization", "block_time", "copy", "direction", "host", "launch_gap", "after"});
-
 /// Refuses the keys that belong to another kind of step than `kind`.
-void allow_only(const Value& step, std::string_view kind, Keys own) {
+void allow_only(const Value& step, std::string_view kind, std::initializer_list<std::string_view> own) {
   for (const auto& [key, value] : step.node.entries) {
     if (key == "name" || key == "stream" || key == "repeat" || std::ranges::find(own, key) != own.end()) continue;
     Value{*value, key}.fail(fmt::format("this key does not go with '{}'", kind));
@@ -22,18 +17,18 @@ void allow_only(const Value& step, std::string_view kind, Keys own) {
 
 RooflineWork read_roofline(const Fields& fields) {
   RooflineWork work;
-  if (const auto bytes = fields["bytes"]) work.total[Resource::dram] = bytes->quantity(Dimension::bytes, Zero::allowed);
+  if (const auto bytes = fields["bytes"]) work.total[Resource::dram] = bytes->amount();
   const auto flops = fields["flops"];
   if (flops && flops->node.kind == Node::Kind::mapping) {
     read_by_resource(*flops, Resource::compute_count, Dimension::flops, work.total);
   } else if (flops) {
-    work.total[Resource::fp32] = flops->quantity(Dimension::flops, Zero::allowed);
+    work.total[Resource::fp32] = flops->amount();
   }
   return work;
 }
 
 Kernel read_kernel(const Value& step, const Fields& fields) {
-  Kernel kernel{.blocks = fields.required("blocks").integer(1, max_blocks), .shape = read_shape(fields)};
+  Kernel kernel{.blocks = fields.required("blocks").whole(), .shape = read_shape(fields)};
   if (const auto name = fields["name"]) kernel.name = name->text();
   read_block_keys(fields, kernel);
 
@@ -48,13 +43,13 @@ Kernel read_kernel(const Value& step, const Fields& fields) {
       throw OutOfRange(step.node.origin, "flops and bytes are both zero");
     }
   } else if (measured) {
-    MeasuredWork work{fields.required("duration").time()};
+    MeasuredWork work{Seconds{fields.required("duration").amount()}};
     if (const auto utilization = fields["utilization"]) {
       read_by_resource(*utilization, Resource::count, Dimension::share, work.utilization.emplace(resources()));
     }
     kernel.work = work;
   } else {
-    kernel.work = FixedWork{fields.required("block_time").time()};
+    kernel.work = FixedWork{Seconds{fields.required("block_time").amount()}};
   }
   return kernel;
 }
@@ -64,22 +59,22 @@ using Places = std::map<std::string_view, std::size_t>;
 
 Step read_step(const Node& node, const Places& earlier) {
   const Value value{node, "step"};
-  const Fields fields(value, step_keys);
+  const Fields fields(value, step_keys());
   Step step{.origin = node.origin};
   if (const auto host = fields["host"]) {
     allow_only(value, "host", {"host"});
-    step.action = HostWork{host->time(Zero::allowed)};
+    step.action = HostWork{Seconds{host->amount()}};
   } else if (const auto gap = fields["launch_gap"]) {
     allow_only(value, "launch_gap", {"launch_gap"});
-    step.action = LaunchGap{gap->time(Zero::allowed)};
+    step.action = LaunchGap{Seconds{gap->amount()}};
   } else if (const auto size = fields["copy"]) {
     allow_only(value, "copy", {"copy", "direction", "after"});
-    step.action = Copy{Bytes{size->quantity(Dimension::bytes)}, read_direction(fields)};
+    step.action = Copy{Bytes{size->amount()}, read_direction(fields)};
   } else {
     if (const auto direction = fields["direction"]) direction->fail("this key goes with 'copy'");
     step.action = read_kernel(value, fields);
   }
-  if (const auto repeat = fields["repeat"]) step.repeat = repeat->count();
+  if (const auto repeat = fields["repeat"]) step.repeat = repeat->small_whole();
   if (const auto stream = fields["stream"]; stream && stream->text() != "default") step.stream = stream->text();
   if (const auto after = fields["after"]) {
     for (const Value& name : after->one_or_more()) {
@@ -97,15 +92,15 @@ void read_block_keys(const Fields& fields, Kernel& kernel) {
   if (const auto value = fields["idempotent"]) {
     const bool is_part = value->text().size() > 1 && std::ranges::any_of(value->text(), is_digit);
     kernel.idempotent = is_part || value->flag();
-    kernel.idempotent_until = is_part ? value->quantity(Dimension::share, Zero::allowed) : 1;
+    kernel.idempotent_until = is_part ? value->amount() : 1;
   }
-  if (const auto value = fields["block_spread"]) kernel.block_spread = value->quantity(Dimension::share, Zero::allowed);
+  if (const auto value = fields["block_spread"]) kernel.block_spread = value->amount();
 }
 
 std::optional<KernelSlice> read_kernel_slice(const Value& value) {
   if (same_word(value.text(), "none")) return std::nullopt;
-  if (scale_of(split_quantity(value.text()).unit, Dimension::time)) return value.time();
-  return value.integer(1, max_blocks);
+  if (scale_of(split_quantity(value.text()).unit, Dimension::time)) return Seconds{value.amount()};
+  return value.whole();
 }
 
 Workload read_steps(const Value& value) {

@@ -15,9 +15,6 @@ namespace {
 
 using StepMaker = std::function<Workload(const Device*, Notes&)>;
 
-constexpr std::array job_keys =
-    std::to_array<std::string_view>({"time", "busy", "memory_busy", "launches", "batch", "training"});
-
 Value kind_of_work(const Fields& fields) {
   const Value work = fields.one_of({"kernels", "profile", "workload", "job"});
   for (const std::string_view key : {"metrics", "gpu", "range", "iteration", "solo_latency", "copies"}) {
@@ -30,18 +27,18 @@ Value kind_of_work(const Fields& fields) {
 }
 
 Job read_job(const Value& value) {
-  const Fields fields(value, job_keys);
-  Job job{fields.required("time").time(), fields.required("busy").quantity(Dimension::share),
-          fields.required("memory_busy").quantity(Dimension::share, Zero::allowed)};
+  const Fields fields(value);
+  Job job{Seconds{fields.required("time").amount()}, fields.required("busy").amount(),
+          fields.required("memory_busy").amount()};
   if (const auto launches = fields["launches"]) {
-    job.launches = launches->count();
+    job.launches = launches->small_whole();
     constexpr Seconds shortest_kernel = 1.0_us;
     const double most = std::max(1.0, std::floor(job.time * job.busy / shortest_kernel));
     if (static_cast<double>(*job.launches) > most) {
       launches->out_of_range(fmt::format("at most {}, since no kernel takes less than 1us", most));
     }
   }
-  if (const auto batch = fields["batch"]) job.batch = batch->count();
+  if (const auto batch = fields["batch"]) job.batch = batch->small_whole();
   if (const auto training = fields["training"]) job.training = training->flag();
   return job;
 }
@@ -159,7 +156,8 @@ Work WorkReader::read(const Value& tenant, const Fields& fields, std::size_t pla
     if (!measured_on) measured_on = device_of_profile(*profile, profile->gpus[excerpt.gpu], home, origin, notes);
     const auto latency = fields["solo_latency"];
     make_steps = [profile, &origin, excerpt = std::move(excerpt),
-                  solo = latency ? std::optional(latency->time()) : std::nullopt](const Device* device, Notes& into) {
+                  solo = latency ? std::optional(Seconds{latency->amount()}) : std::nullopt](const Device* device,
+                                                                                             Notes& into) {
       return replay(*profile, excerpt, *device, solo, origin, into);
     };
     work.memory = profile->memory;

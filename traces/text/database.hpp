@@ -9,6 +9,8 @@
 #include <map>
 
 #include "models/input_error.hpp"
+#include "models/interruption.hpp"
+#include "traces/text/files.hpp"
 
 namespace roofshare {
 
@@ -31,7 +33,7 @@ class Database {
     sqlite3* opened = nullptr;
     // An absolute path is never taken for a URI.
     const int status =
-        sqlite3_open_v2(absolute(path).c_str(), &opened, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
+        sqlite3_open_v2(absolute(located(path)).c_str(), &opened, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
     handle_.reset(opened);
     if (status != SQLITE_OK) fail();
     each("SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'",
@@ -59,6 +61,7 @@ class Database {
     const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, sqlite3_finalize);
     for (int status = 0; (status = sqlite3_step(prepared)) != SQLITE_DONE;) {
       if (status != SQLITE_ROW) fail();
+      checkpoint();
       visit({prepared});
     }
   }

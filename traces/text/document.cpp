@@ -8,6 +8,7 @@
 #include <map>
 #include <sstream>
 
+#include "models/interruption.hpp"
 #include "models/words.hpp"
 
 namespace roofshare {
@@ -110,6 +111,7 @@ class Builder : public YAML::EventHandler {
   }
 
   void close() {
+    checkpoint();
     Open closed = std::move(open_.back());
     open_.pop_back();
     merge_defaults(closed.tree.node);

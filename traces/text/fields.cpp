@@ -31,6 +31,22 @@ double parse(const Value& value, Dimension dimension) {
   }
 }
 
+template <class AllKeys, class Name>
+void check_keys(const Value& mapping, const AllKeys& keys, const Name& name) {
+  const auto names = [&] {
+    std::vector<std::string_view> all;
+    std::ranges::transform(keys, std::back_inserter(all), name);
+    return all;
+  };
+  if (mapping.node.kind != Node::Kind::mapping) {
+    mapping.fail(fmt::format("expected 'key: value' pairs, with keys from {}", fmt::join(names(), ", ")));
+  }
+  for (const auto& [key, value] : mapping.node.entries) {
+    if (std::ranges::find(keys, std::string_view(key), name) == keys.end())
+      throw InputError(value->origin, unknown_word("key", key, names()));
+  }
+}
+
 }  // namespace
 
 void Value::fail(std::string_view cause) const { throw InputError(node.origin, fmt::format("{}: {}", key, cause)); }
@@ -52,6 +68,29 @@ std::filesystem::path Value::path() const {
 
 bool Value::flag() const {
   return choice(std::to_array<std::string_view>({"false", "true", "no", "yes", "off", "on", "0", "1"})) % 2 == 1;
+}
+
+double Value::number() const {
+  const double number = parse(*this, Dimension::count);
+  if (!std::isfinite(number)) out_of_range("finite");
+  return number;
+}
+
+const Form& Value::form(Form::Kind kind) const {
+  for (const Form& form : declared != nullptr ? std::span(declared->forms) : std::span<const Form>()) {
+    if (form.kind == kind) return form;
+  }
+  throw std::logic_error(fmt::format("'{}' is read in a form that is not declared", key));
+}
+
+std::int64_t Value::whole() const {
+  const Form& range = form(Form::Kind::whole);
+  return integer(range.least, range.most);
+}
+
+double Value::amount() const {
+  const Form& kind = form(Form::Kind::quantity);
+  return quantity(kind.dimension, kind.zero);
 }
 
 std::int64_t Value::integer(std::int64_t least, std::int64_t most) const {
@@ -89,7 +128,7 @@ std::vector<Value> Value::one_or_more() const {
   if (node.kind != Node::Kind::sequence) return {*this};
   std::vector<Value> values;
   values.reserve(node.entries.size());
-  for (const Node::Entry& item : items()) values.push_back({*item.value, key});
+  for (const Node::Entry& item : items()) values.push_back({*item.value, key, declared});
   return values;
 }
 
@@ -111,19 +150,18 @@ NodePtr named_mapping(const NodePtr& node, std::string_view key) {
 }
 
 Fields::Fields(const Value& mapping, std::span<const std::string_view> keys) : mapping_(mapping) {
-  if (mapping.node.kind != Node::Kind::mapping) {
-    mapping.fail(fmt::format("expected 'key: value' pairs, with keys from {}", fmt::join(keys, ", ")));
-  }
-  for (const auto& [key, value] : mapping.node.entries) {
-    if (std::ranges::find(keys, key) == keys.end()) {
-      throw InputError(value->origin, unknown_word("key", key, {keys.begin(), keys.end()}));
-    }
-  }
+  check_keys(mapping, keys, std::identity());
+}
+
+Fields::Fields(const Value& mapping, const Keys& keys) : mapping_(mapping), keys_(keys) {
+  check_keys(mapping, keys, &Key::name);
 }
 
 std::optional<Value> Fields::operator[](std::string_view key) const {
   const NodePtr& node = mapping_.node.find(key);
-  return node ? std::optional(Value{*node, key}) : std::nullopt;
+  if (!node) return std::nullopt;
+  const auto declared = std::ranges::find(keys_, key, &Key::name);
+  return Value{*node, key, declared == keys_.end() ? nullptr : &*declared};
 }
 
 Value Fields::required(std::string_view key) const {

@@ -4,20 +4,20 @@
 #include <span>
 
 #include "traces/text/document.hpp"
-#include "traces/text/quantity.hpp"
+#include "traces/text/keys.hpp"
 
 namespace roofshare {
-
-enum class Zero { allowed, refused };
 
 /// The value of a key, to be read as a type. Each reader throws an InputError with the line, the key and the cause.
 struct Value {
   const Node& node;
   std::string_view key;
+  const Key* declared = nullptr;
 
   [[nodiscard]] const std::string& text() const;
   [[nodiscard]] std::filesystem::path path() const;
   [[nodiscard]] bool flag() const;
+  [[nodiscard]] double number() const;
   [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most) const;
   [[nodiscard]] int count(int least = 1, int most = 1'000'000'000) const {
     return static_cast<int>(integer(least, most));
@@ -31,6 +31,13 @@ struct Value {
   /// The items of a list, or else the value itself.
   [[nodiscard]] std::vector<Value> one_or_more() const;
 
+  // For a declared key, these take the range, the dimension or the choices from its form of that kind.
+  [[nodiscard]] const Form& form(Form::Kind kind) const;
+  [[nodiscard]] std::int64_t whole() const;
+  [[nodiscard]] int small_whole() const { return static_cast<int>(whole()); }
+  [[nodiscard]] double amount() const;
+  [[nodiscard]] std::size_t word() const { return choice(form(Form::Kind::word).words); }
+
   [[noreturn]] void fail(std::string_view cause) const;
   [[noreturn]] void out_of_range(std::string_view allowed) const;
 };
@@ -42,6 +49,10 @@ NodePtr named_mapping(const NodePtr& node, std::string_view key);
 class Fields {
  public:
   Fields(const Value& mapping, std::span<const std::string_view> keys);
+  /// `keys` must outlast it and its values.
+  Fields(const Value& mapping, const Keys& keys);
+  /// Of a declared key.
+  explicit Fields(const Value& mapping) : Fields(mapping, mapping.form(Form::Kind::mapping).keys) {}
 
   [[nodiscard]] std::optional<Value> operator[](std::string_view key) const;
   [[nodiscard]] Value required(std::string_view key) const;
@@ -50,6 +61,7 @@ class Fields {
 
  private:
   Value mapping_;
+  std::span<const Key> keys_;
 };
 
 }  // namespace roofshare

@@ -14,6 +14,7 @@ namespace {
 std::string last_error() { return std::generic_category().message(errno); }
 
 thread_local FilesRead* listening = nullptr;
+thread_local const StandIns::Paths* stand_ins = nullptr;
 
 }  // namespace
 
@@ -77,7 +78,18 @@ FilesRead::FilesRead() : outer_(std::exchange(listening, this)) {}
 FilesRead::~FilesRead() { listening = outer_; }
 
 void FilesRead::add(const std::filesystem::path& path) {
-  if (listening != nullptr && std::ranges::count(listening->paths, path) == 0) listening->paths.push_back(path);
+  for (FilesRead* list = listening; list != nullptr; list = list->outer_) {
+    if (std::ranges::count(list->paths, path) == 0) list->paths.push_back(path);
+  }
+}
+
+StandIns::StandIns(const Paths& paths) : outer_(std::exchange(stand_ins, &paths)) {}
+StandIns::~StandIns() { stand_ins = outer_; }
+
+std::filesystem::path located(const std::filesystem::path& path) {
+  if (stand_ins == nullptr) return path;
+  const auto found = stand_ins->find(path.native());
+  return found == stand_ins->end() ? path : std::filesystem::path(found->second);
 }
 
 void write_all(int descriptor, std::string_view bytes, const std::string& what) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -58,6 +59,24 @@ class FilesRead {
  private:
   FilesRead* outer_;
 };
+
+/// While it lives, this thread reads each of these inputs from another place, and still calls it by its own name. That
+/// is how a scenario's files go with it to another folder or machine.
+class StandIns {
+ public:
+  using Paths = std::map<std::string, std::string>;
+
+  explicit StandIns(const Paths& paths);
+  StandIns(const StandIns&) = delete;
+  StandIns& operator=(const StandIns&) = delete;
+  ~StandIns();
+
+ private:
+  const Paths* outer_;
+};
+
+/// Where an input is read from.
+std::filesystem::path located(const std::filesystem::path& path);
 
 /// Writes all of `bytes` to a file descriptor, or throws a std::system_error that names `what`.
 void write_all(int descriptor, std::string_view bytes, const std::string& what);

@@ -6,6 +6,7 @@
 #include <system_error>
 #include <utility>
 
+#include "models/interruption.hpp"
 #include "traces/text/files.hpp"
 
 namespace roofshare {
@@ -28,17 +29,19 @@ Input::Input(const std::filesystem::path& path, std::size_t max_bytes, const Ori
     : origin_(origin_in(path.string())),
       named_at_(named_at),
       max_bytes_(max_bytes),
-      file_(gzopen(path.c_str(), "rb"), gzclose) {
+      file_(gzopen(located(path).c_str(), "rb"), gzclose) {
   if (!file_) throw unreadable(named_at_, origin_);
   FilesRead::add(path);
   std::error_code not_a_regular_file;
-  if (file_size(path, not_a_regular_file) > max_bytes && !not_a_regular_file) throw too_large(origin_, max_bytes);
+  if (file_size(located(path), not_a_regular_file) > max_bytes && !not_a_regular_file)
+    throw too_large(origin_, max_bytes);
   gzbuffer(file_.get(), block_bytes / 4);
   fill();
   if (buffer_.starts_with("\xEF\xBB\xBF")) position_ = 3;
 }
 
 bool Input::fill() {
+  checkpoint();
   const std::size_t done = kept_from_.value_or(position_);
   buffer_.erase(0, done);
   position_ -= done;

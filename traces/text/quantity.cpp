@@ -64,10 +64,6 @@ bool names_bits(std::string_view unit) {
   return unit.size() >= 2 && lower(unit[0]) != unit[0] && unit.find('b') != std::string_view::npos;
 }
 
-struct Description {
-  std::string_view noun;
-  std::string_view example;
-};
 constexpr std::array<Description, all_dimensions.size()> descriptions{{{"a count", "1000"},
                                                                        {"a time", "2ms or 145us"},
                                                                        {"a share", "50%"},
@@ -103,6 +99,8 @@ std::optional<Scale> scale_of(std::string_view unit, Dimension dimension) {
   return std::nullopt;
 }
 
+Description description_of(Dimension dimension) { return descriptions.at(static_cast<std::size_t>(dimension)); }
+
 NumberAndUnit split_quantity(std::string_view text) {
   const std::size_t last_digit = text.find_last_of("0123456789.");
   const std::size_t end = last_digit == std::string_view::npos ? text.size() : last_digit + 1;
@@ -114,7 +112,7 @@ double parse_quantity(std::string_view text, Dimension dimension) {
   const double number = NumberReader().read(digits, unit.empty());
   if (number == 0 && unit.empty()) return 0;
   if (const auto scale = scale_of(unit, dimension)) return scale->of(number);
-  const auto [noun, example] = descriptions.at(static_cast<std::size_t>(dimension));
+  const auto [noun, example] = description_of(dimension);
   throw InputError(fmt::format("'{:.60}' {}: write {} such as {}", text,
                                unit.empty() ? "has no unit" : "has the wrong unit", noun, example));
 }

@@ -25,6 +25,12 @@ struct Scale {
 /// Null if `unit` does not measure that dimension. Letter case does not matter, but bits are never taken for bytes.
 std::optional<Scale> scale_of(std::string_view unit, Dimension dimension);
 
+struct Description {
+  std::string_view noun;
+  std::string_view example;
+};
+Description description_of(Dimension dimension);
+
 struct NumberAndUnit {
   std::string_view number;
   std::string_view unit;

@@ -1,4 +1,4 @@
-#include "experiments/tuning/process.hpp"
+#include "experiments/process.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -13,9 +13,11 @@
 #include <csignal>
 #include <cstring>
 #include <filesystem>
+#include <optional>
 #include <utility>
 
 #include "models/input_error.hpp"
+#include "models/interruption.hpp"
 #include "models/words.hpp"
 #include "traces/text/numbers.hpp"
 #include "traces/text/quantity.hpp"
@@ -138,7 +140,7 @@ ProcessResult run_process(const std::vector<std::string>& arguments, Seconds tim
   };
   Capture output;
   Capture errors;
-  const SignalRelay relay;
+  std::optional<SignalRelay> relay(std::in_place);
   const pid_t child = start(arguments, output, errors);
   bool ended = false;
   while (!ended && elapsed() < timeout && SignalRelay::caught == 0) {
@@ -154,6 +156,8 @@ ProcessResult run_process(const std::vector<std::string>& arguments, Seconds tim
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
+  relay.reset();
+  checkpoint();
 
   ProcessResult result{{}, std::move(output.text), std::move(errors.text), elapsed()};
   if (WIFEXITED(status)) result.exit_status = WEXITSTATUS(status);

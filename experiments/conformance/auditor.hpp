@@ -3,10 +3,26 @@
 #include <map>
 
 #include "sim/observer.hpp"
+#include "sim/policy_guard.hpp"
 
-namespace roofshare::testing {
+namespace roofshare {
 
-/// Checks a run against the scenario's own steps and the hardware's limits, from the outside.
+/// A run that is not as the hardware would have it.
+class Breach : public PolicyError {
+ public:
+  using PolicyError::PolicyError;
+};
+
+inline void expect(bool holds, const char* otherwise) {
+  if (!holds) throw Breach(otherwise);
+}
+
+inline constexpr double audit_slack = 1 + 1e-6;
+inline bool nearly_equal(double one, double other, double part = 1e-6) {
+  return std::abs(one - other) <= std::max(1e-15, part * std::abs(other));
+}
+
+/// Checks a run against the scenario's own steps and the hardware's limits, from the outside. It throws a Breach.
 class Auditor : public Observer {
  public:
   explicit Auditor(const Scenario& scenario);
@@ -53,8 +69,9 @@ class Auditor : public Observer {
   std::map<int, InFlight> in_flight_;
   std::map<int, const Launch*> saving_for_;  // By SM.
   Seconds interval_end_ = never;
+  int intervals_ = 0;
   int sms_in_use_ = 0;
   double memory_in_use_ = 0;
 };
 
-}  // namespace roofshare::testing
+}  // namespace roofshare

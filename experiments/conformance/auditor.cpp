@@ -1,14 +1,14 @@
-#include "tests/support/auditor.hpp"
+#include "experiments/conformance/auditor.hpp"
 
 #include <set>
 
 #include "sim/dates.hpp"
-#include "tests/support/catch.hpp"
 
-namespace roofshare::testing {
+namespace roofshare {
 namespace {
 
-constexpr double slack = 1 + 1e-6;
+/// The scenarios are short: a starved run has the most, at a tenth of this.
+constexpr int most_intervals = 3'000'000;
 
 double state_bytes(const Kernel& kernel) {
   return 4.0 * kernel.shape.registers * kernel.shape.threads + kernel.shape.shared_memory;
@@ -50,21 +50,23 @@ void Auditor::on_begin(Seconds /*now*/, int stream, const Operation& operation) 
   if (std::ranges::all_of(steps, &Issued::ended)) {
     for (Issued& step : steps) step.ended = false;
   }
-  REQUIRE(in_flight_.count(stream) == 0);
+  expect(in_flight_.count(stream) == 0, "a stream runs two steps at once");
   const auto next =
       std::ranges::find_if(steps, [stream](const Issued& step) { return step.stream == stream && !step.ended; });
-  REQUIRE(next != steps.end());
-  CHECK(std::holds_alternative<Kernel>(next->step->action) == (operation.kernel >= 0));
+  expect(next != steps.end(), "a stream runs a step that it does not have");
+  expect(std::holds_alternative<Kernel>(next->step->action) == (operation.kernel >= 0),
+         "a stream's steps are out of order");
   // Only steps on other named streams, with no host step since, may still be going.
   bool barrier = next->step->stream.empty();
   for (auto step = next; step != steps.begin();) {
     barrier |= step->after_host;
     --step;
     barrier |= step->step->stream.empty();
-    if (barrier) CHECK(step->ended);
+    if (barrier) expect(step->ended, "a step passes one that it must wait for");
   }
   if (operation.copy_engine >= 0) {
-    for (const auto& [other, running] : in_flight_) CHECK(running.copy_engine != operation.copy_engine);
+    for (const auto& [other, running] : in_flight_)
+      expect(running.copy_engine != operation.copy_engine, "an engine makes two copies at once");
   }
   in_flight_[stream] = {&*next, operation.copy_engine};
 }
@@ -78,9 +80,10 @@ void Auditor::on_end(Seconds /*now*/, int stream) {
   const Count& run = ended.phases[Phase::running];
   const Count& saves = ended.phases[Phase::saving];
   const Count& restores = ended.phases[Phase::restoring];
-  CHECK(run.ended == grid);
-  CHECK(restores.ended == saves.ended);
-  if (kernel->block_spread == 0 && !kernel->idempotent) CHECK(run.progress == exactly(grid, 1e-6));
+  expect(run.ended == grid, "a block is lost or ends twice");
+  expect(restores.ended == saves.ended, "a saved block is not restored");
+  if (kernel->block_spread == 0 && !kernel->idempotent)
+    expect(nearly_equal(run.progress, grid), "a kernel does more or less than its work");
   blocks += grid;
   saw_spread |= kernel->block_spread > 0;
   work_done_twice += (run.progress - grid) * ended.time_of_block;
@@ -117,20 +120,23 @@ void Auditor::check_sharing(const SmClass& sm_class) const {
     free.add(cohort.block(), -cohort.blocks);
     kernels.insert(cohort.launch);
     tenants.insert(cohort.launch->view->tenant);
-    CHECK(sm_class.blocks_of(*cohort.launch) <= cohort.launch->view->kernel->blocks_per_sm);
+    expect(sm_class.blocks_of(*cohort.launch) <= cohort.launch->view->kernel->blocks_per_sm,
+           "an SM holds more of a kernel's blocks than fit");
   }
-  CHECK(std::min({free.warps, free.slots, free.registers, free.shared_memory}) >= 0);
+  expect(std::min({free.warps, free.slots, free.registers, free.shared_memory}) >= 0, "an SM is oversubscribed");
 
   const auto& words = scenario_.policy.words;
   if (!words.contains("preemption") || kernels.empty()) return;
   if (words.at("preemption") != "dual-kernel") {
-    CHECK(tenants.size() == 1);
+    expect(tenants.size() == 1, "tenants share an SM under preemption");
     return;
   }
-  CHECK(kernels.size() <= 2);
+  expect(kernels.size() <= 2, "more than two kernels share an SM under dual-kernel");
   const Launch* top = words.contains("allocator") && words.at("allocator") == "first-fit" ? nullptr : *kernels.begin();
-  CHECK(ranges_are_apart(sm_class, &Place::registers, &Room::registers, whole.registers, top));
-  CHECK(ranges_are_apart(sm_class, &Place::shared_memory, &Room::shared_memory, whole.shared_memory, top));
+  expect(ranges_are_apart(sm_class, &Place::registers, &Room::registers, whole.registers, top),
+         "the registers of two blocks overlap");
+  expect(ranges_are_apart(sm_class, &Place::shared_memory, &Room::shared_memory, whole.shared_memory, top),
+         "the shared memory of two blocks overlaps");
 }
 
 void Auditor::note_interrupted_saves(const SmClass& sm_class) {
@@ -143,31 +149,37 @@ void Auditor::note_interrupted_saves(const SmClass& sm_class) {
 }
 
 void Auditor::on_interval(Seconds now, Seconds length, const Partition& partition, const SmClasses& classes) {
+  expect(++intervals_ < most_intervals, "the run does not end: its blocks are flushed again and again");
   if (length == Seconds{}) return;
   const Device& device = scenario_.device;
   if (std::exchange(interval_end_, now) != now) {
     sms_in_use_ = 0;
     memory_in_use_ = 0;
   }
-  CHECK((sms_in_use_ += partition.sms) <= device.sms);
-  CHECK((memory_in_use_ += partition.memory_share) <= slack);
+  sms_in_use_ += partition.sms;
+  memory_in_use_ += partition.memory_share;
+  expect(sms_in_use_ <= device.sms, "more SMs are in use than there are");
+  expect(memory_in_use_ <= audit_slack, "more than the whole memory system is in use");
 
   ResourceVector rate = resources();
   std::map<const Launch*, int> kernels;
   int next_sm = 0;
   for (const SmClass* sm_class : classes) {
-    CHECK(sm_class->first == std::exchange(next_sm, next_sm + sm_class->sms));
+    expect(sm_class->first == std::exchange(next_sm, next_sm + sm_class->sms), "an SM is left out, or counted twice");
     check_sharing(*sm_class);
     note_interrupted_saves(*sm_class);
     const ResourceVector sm_rate = follow_cohorts(*sm_class, length);
-    CHECK(((sm_rate * device.sms).array() <= device.peak.array() * slack).head<Resource::per_sm_count>().all());
+    expect(((sm_rate * device.sms).array() <= device.peak.array() * audit_slack).head<Resource::per_sm_count>().all(),
+           "an SM works above its peak");
     rate += sm_rate * sm_class->sms;
     for (const Cohort& cohort : sm_class->cohorts) kernels[cohort.launch] += cohort.blocks * sm_class->sms;
   }
-  CHECK(next_sm == partition.sms);
-  CHECK(std::ssize(kernels) <= device.max_kernels);
-  for (const auto& [launch, resident] : kernels) CHECK(launch->view->resident == resident);
-  CHECK((rate.array() <= device.peak.array() * partition.memory_share * slack).tail<2>().all());
+  expect(next_sm == partition.sms, "an SM is left out, or counted twice");
+  expect(std::ssize(kernels) <= device.max_kernels, "more kernels are resident than the device allows");
+  for (const auto& [launch, resident] : kernels)
+    expect(launch->view->resident == resident, "the policy is shown a wrong number of resident blocks");
+  expect((rate.array() <= device.peak.array() * partition.memory_share * audit_slack).tail<2>().all(),
+         "L2 or DRAM works above its peak");
 }
 
-}  // namespace roofshare::testing
+}  // namespace roofshare

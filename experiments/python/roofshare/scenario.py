@@ -1,0 +1,119 @@
+"""Scenarios that are read once, and run many times."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple, Union
+
+from ._arguments import Path, Settings, assignments, each_of, json_of, options, text_of
+from ._engine import core, turn, warn_of
+from ._luggage import Luggage, Stamp, pack, stamp_of
+from .policy import Policy, register, registered
+from .results import FreshResult, Result
+
+DeviceChoice = Path | Mapping[str, Any] | None
+PolicyChoice = str | type[Policy] | Mapping[str, Any] | None
+Source = Union[Path, Sequence[Path], Mapping[str, Any], "Scenario"]
+
+
+class Recipe(NamedTuple):
+    """What a scenario is read from: the arguments of `run`, and the JSON of a dict."""
+
+    arguments: list[str]
+    text: str | None
+
+    @staticmethod
+    def of(source: Source, settings: Sequence[str] = ()) -> Recipe:
+        if isinstance(source, Scenario):
+            raise TypeError("it is loaded already; give the changes to its run()")
+        if isinstance(source, Mapping):
+            return Recipe(["run", *settings, "--", "scenario"], json_of(source))
+        return Recipe(["run", *settings, "--", *map(text_of, each_of(source))], None)
+
+    def read(self, files: dict[str, str]) -> core.Document:
+        with turn:
+            return core.Document(self.arguments, self.text, files)
+
+
+def scenario_options(device: DeviceChoice, policy: PolicyChoice, settings: Settings | None) -> list[str]:
+    return options(device=device, policy=policy, set=assignments(settings))
+
+
+class Scenario:
+    """A scenario with its profiles in memory. It pickles with its files, and with its policy if that is in Python."""
+
+    def __init__(
+        self, source: Source, *, device: DeviceChoice = None, policy: PolicyChoice = None, set: Settings | None = None
+    ) -> None:
+        """`source` is a scenario file, a dict with the same keys, or profiles and workloads that each become a tenant.
+
+        The others are the command's `--device`, `--policy` and `--set`.
+        """
+        self._load(Recipe.of(source, scenario_options(device, policy, set)), {})
+        warn_of(self._evaluator.take_notes())
+
+    def _load(self, recipe: Recipe, files: dict[str, str]) -> None:
+        self._recipe = recipe
+        with turn:
+            self._document = recipe.read(files)
+            self._evaluator = core.Evaluator(self._document)
+            self._policy = self._evaluator.load()
+        self._stamps = self._stamps_now()
+
+    def _stamps_now(self) -> dict[str, Stamp]:
+        stamps = {}
+        for name, place in self._document.files.items():
+            with suppress(OSError):
+                stamps[name] = stamp_of(place)
+        return stamps
+
+    def _check_files(self) -> None:
+        """Whatever reads them again must get what `run` has."""
+        now = self._stamps_now()
+        for name, stamp in self._stamps.items():
+            if now.get(name) != stamp:
+                raise core.InputError(f"'{name}' has changed or gone since the scenario was loaded; load it again")
+
+    def run(self, set: Settings | None = None, *, device: DeviceChoice = None, policy: PolicyChoice = None) -> Result:
+        """Simulates it with these changes, which hold for this run only, as a sweep's do for one point.
+
+        `scenario.run({"tenants.batch.share": "30%"}, policy="mps")`
+        """
+        settings = [(f"--set {it:.80}", it) for it in assignments(set)] if set is not None else []
+        if policy is not None:
+            settings.insert(0, ("--policy", "policy=" + text_of(policy)))
+        if device is not None:
+            settings.insert(0, ("--device", "device=" + text_of(device)))
+        with turn:
+            outcome, notes = self._evaluator.run(settings)
+        if notes:
+            warn_of(notes)
+        return FreshResult(outcome)
+
+    def __getstate__(self) -> tuple[Recipe, Luggage]:
+        self._check_files()
+        return self._recipe, pack(self._document.files, [self._policy])
+
+    def __setstate__(self, state: tuple[Recipe, Luggage]) -> None:
+        recipe, luggage = state
+        with turn:
+            # An old pickle must not undo the user's later edits of a policy.
+            own = dict(registered)
+            for policy in luggage.unpack_policies():
+                register(own.get(policy.name, policy))
+            self._load(recipe, luggage.unpack_files(self))
+            self._evaluator.take_notes()
+
+    def __repr__(self) -> str:
+        operands = self._recipe.arguments[self._recipe.arguments.index("--") + 1 :]
+        return f"<Scenario {'of a dict' if self._recipe.text else ', '.join(operands)} under {self._policy}>"
+
+
+def opened(source: Source) -> tuple[Recipe, core.Document]:
+    """For a command, which reads the profiles itself."""
+    if isinstance(source, Scenario):
+        source._check_files()
+        return source._recipe, source._document
+    recipe = Recipe.of(source)
+    return recipe, recipe.read({})
