@@ -19,7 +19,7 @@ from typing import Any
 
 import roofshare
 
-CAPS = [f"{cap}%" for cap in range(21, 101)]
+CAPS = [f"{cap}%" for cap in range(22, 101, 2)]
 
 
 def four_by_four(seed: int) -> dict[str, Any]:
@@ -31,7 +31,13 @@ def four_by_four(seed: int) -> dict[str, Any]:
     def kernel() -> dict[str, float]:
         blocks, intensity = round(between(64, 18_000)), between(0.5, 200)
         size = blocks * between(2e4, 2e5) / max(1, intensity / 12)
-        return {"blocks": blocks, "threads": 64 << draw.randrange(4), "flops": size * intensity, "bytes": size}
+        return {
+            "blocks": blocks,
+            "threads": 64 << draw.randrange(4),
+            "registers": 32 << draw.randrange(3),
+            "flops": size * intensity,
+            "bytes": size,
+        }
 
     tenants = [{"name": name, "kernels": [kernel() for _ in range(4)]} for name in "abcd"]
     return {"device": "a100", "policy": "mps", "tenants": tenants}
@@ -75,7 +81,9 @@ def time_mix(program: str, file: Path) -> None:
         lambda: [scenario.run(point).tenants["b"].latency_s.p99 for point in points],
     )
     native, stp, tail = (1e6 * seconds / len(points) for seconds in (whole - start_up, stp, tail))
-    print(f"  one evaluation: {native:.0f} us in C++; {stp - native:+.1f} us for stp, {tail - native:+.1f} us for a p99")
+    print(
+        f"  one evaluation: {native:.0f} us in C++; {stp - native:+.1f} us for stp, {tail - native:+.1f} us for a p99"
+    )
 
 
 def time_policy(file: Path) -> None:
@@ -87,7 +95,9 @@ def time_policy(file: Path) -> None:
 
     scenario = roofshare.load(file, set={f"tenants.{name}.requests": 1000 for name in "abcd"})
     built_in, python = side_by_side(scenario.run, lambda: scenario.run(policy=Counting))
-    print(f"  a call of a Python policy: {5e6 * (python - built_in) / decisions[0]:.1f} us, {python / built_in:.1f} times mps")
+    print(
+        f"  a call of a Python policy: {5e6 * (python - built_in) / decisions[0]:.1f} us, {python / built_in:.1f} times mps"
+    )
 
 
 if __name__ == "__main__":

@@ -107,12 +107,10 @@ ScenarioDocument scenario_document(const Call& call) {
 }
 
 ScenarioDocument with_scenario_options(ScenarioDocument document, const Call& call) {
-  for (const char* key : {"device", "policy"}) {
-    if (call.has(key)) document.apply(fmt::format("{}={}", key, call.text(key)), fmt::format("--{}", key));
-  }
-  for (const std::string& assignment : call.texts("set")) {
-    document.apply(assignment, fmt::format("--set {:.80}", assignment));
-  }
+  const auto given = [&call](const char* option) {
+    return call.has(option) ? std::optional(call.text(option)) : std::nullopt;
+  };
+  document.apply_options(given("device"), given("policy"), call.texts("set"));
   return document;
 }
 

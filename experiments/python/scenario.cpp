@@ -70,18 +70,19 @@ class Evaluator {
     return scenario.policy.name;
   }
 
-  /// Each setting is the option's name, and KEY=VALUE. It also gives any new notes.
-  std::tuple<Outcome, Arguments> run(const std::vector<std::tuple<std::string, std::string>>& settings) {
+  /// It also gives any new notes.
+  std::tuple<Outcome, Arguments> run(const std::optional<std::string>& device, const std::optional<std::string>& policy,
+                                     const Arguments& settings) {
     if (running_) throw std::runtime_error("a simulation cannot start inside another");
     running_ = true;
     const std::unique_ptr<bool, void (*)(bool*)> ended(&running_, [](bool* running) { *running = false; });
 
     const StandIns stand_ins(document_.files);
     ScenarioDocument edited = document_.scenario;
-    for (const auto& [option, assignment] : settings) edited.apply(assignment, option);
+    edited.apply_options(device, policy, settings);
     const Scenario& scenario = reader_.read(edited.root);
     // Those given at the load have been checked, under the policy of that time.
-    edited.settings.erase(edited.settings.begin(), edited.settings.end() - std::ssize(settings));
+    edited.settings.erase(edited.settings.begin(), edited.settings.begin() + std::ssize(document_.scenario.settings));
     edited.check_settings_are_used({&scenario, 1});
     const Result& result = simulator_.run(scenario);
     Arguments notes = take_notes();
@@ -144,7 +145,8 @@ void bind_scenarios(nb::module_& module) {
           },
           nb::keep_alive<1, 2>())
       .def("load", &Evaluator::load, WithoutGil())
-      .def("run", &Evaluator::run, WithoutGil())
+      .def("run", &Evaluator::run, nb::arg("device").none(), nb::arg("policy").none(), nb::arg("settings"),
+           WithoutGil())
       .def("take_notes", &Evaluator::take_notes);
 }
 

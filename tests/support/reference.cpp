@@ -51,6 +51,7 @@ class Reference : reference::Gpu {
     }
     orders.reset(device_.sms, stream_counts);
     policy_ = start_policy(scenario, orders);
+    orders.apply_to(counters_);
     for (int tenant = 0; tenant < tenant_count(); ++tenant) {
       const double share = orders.partitions[orders.tenants[tenant].partition].memory_share;
       for (KernelCost& kernel : hosts_[tenant].program.kernels) confine_to_l2_share(kernel, share);

@@ -200,6 +200,13 @@ void ScenarioDocument::apply(std::string_view assignment, const std::string& opt
   root = with(root, setting.key, setting.value);
 }
 
+void ScenarioDocument::apply_options(const std::optional<std::string>& device, const std::optional<std::string>& policy,
+                                     std::span<const std::string> assignments) {
+  if (device) apply("device=" + *device, "--device");
+  if (policy) apply("policy=" + *policy, "--policy");
+  for (const std::string& assignment : assignments) apply(assignment, fmt::format("--set {:.80}", assignment));
+}
+
 void ScenarioDocument::check_settings_are_used(std::span<const Scenario> scenarios) const {
   for (const Setting& setting : settings) {
     const auto uses_it = [&setting](const Scenario& scenario) { return setting.key.used_by(scenario); };

@@ -67,6 +67,9 @@ struct ScenarioDocument {
 
   /// Applies KEY=VALUE. `option` is how the user wrote it, for messages.
   void apply(std::string_view assignment, const std::string& option);
+  /// Applies --device, --policy and each --set, in that order.
+  void apply_options(const std::optional<std::string>& device, const std::optional<std::string>& policy,
+                     std::span<const std::string> assignments);
 
   /// Throws an InputError for a setting that has no effect in any of these scenarios.
   void check_settings_are_used(std::span<const Scenario> scenarios) const;

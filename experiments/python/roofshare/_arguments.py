@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from ._engine import core
@@ -54,10 +54,10 @@ def joined(values: Any, separator: str = ",") -> str | None:
     return None if values is None else separator.join(map(text_of, each_of(values)))
 
 
-def assignments(settings: Settings | None, *, of_lists: bool = False) -> list[str]:
-    if not isinstance(settings, Mapping | None):
+def assignments(settings: Settings, write: Callable[[Any], str | None] = text_of) -> list[str]:
+    if not hasattr(settings, "items"):
         raise TypeError(f"expected a dict from keys to values, and not {settings!r}")
-    return [f"{key}={joined(value) if of_lists else text_of(value)}" for key, value in (settings or {}).items()]
+    return [f"{key}={write(value)}" for key, value in settings.items()]
 
 
 def options(**values: Any) -> list[str]:

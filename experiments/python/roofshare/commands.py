@@ -40,7 +40,7 @@ def _axes(vary: Settings | None, pair: Iterable[Words] | None) -> list[str]:
     pairs = each_of(pair)
     if pairs and all(isinstance(keys, str) and "," not in keys for keys in pairs):
         pairs = [pairs]
-    return options(vary=assignments(vary, of_lists=True), pair=[joined(keys) for keys in pairs])
+    return options(vary=assignments(vary or {}, joined), pair=[joined(keys) for keys in pairs])
 
 
 def load(
@@ -234,7 +234,7 @@ def tune(
 
     given = options(command=command, candidates=candidates, measured=measured, trials=trials, budget=budget, **others)
     given += options(
-        halo=joined(halo, "x"), access=[joined(it, "x") for it in each_of(access)], where=assignments(where)
+        halo=joined(halo, "x"), access=[joined(it, "x") for it in each_of(access)], where=assignments(where or {})
     )
     given += options(**{"global": joined(global_size, "x")}, tenant=tenant) + scenario_options(device, policy, set)
     if source is None:

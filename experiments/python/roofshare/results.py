@@ -277,14 +277,18 @@ class _Figures(Record):
 
 
 class FreshResult(_Figures, Result):
+    _tenants: Table | None = None
+
     @cached_property
     def _text(self) -> str:  # type: ignore[override]
         return self._outcome.table()
 
-    @cached_property
+    @property
     def tenants(self) -> Table:  # type: ignore[override]
-        names = self._outcome.names()
-        return Table([_Figures(self._outcome, tenant) for tenant in range(len(names))], names)
+        if self._tenants is None:
+            names = self._outcome.names()
+            self._tenants = Table([_Figures(self._outcome, tenant) for tenant in range(len(names))], names)
+        return self._tenants
 
     def __getitem__(self, path: str) -> Any:
         if isinstance(path, str) and path.startswith("tenants."):

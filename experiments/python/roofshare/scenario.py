@@ -37,7 +37,7 @@ class Recipe(NamedTuple):
 
 
 def scenario_options(device: DeviceChoice, policy: PolicyChoice, settings: Settings | None) -> list[str]:
-    return options(device=device, policy=policy, set=assignments(settings))
+    return options(device=device, policy=policy, set=assignments(settings or {}))
 
 
 class Scenario:
@@ -80,13 +80,12 @@ class Scenario:
 
         `scenario.run({"tenants.batch.share": "30%"}, policy="mps")`
         """
-        settings = [(f"--set {it:.80}", it) for it in assignments(set)] if set is not None else []
-        if policy is not None:
-            settings.insert(0, ("--policy", "policy=" + text_of(policy)))
-        if device is not None:
-            settings.insert(0, ("--device", "device=" + text_of(device)))
+        # An optimiser pays for each line here.
+        settings = [] if set is None else assignments(set)
         with turn:
-            outcome, notes = self._evaluator.run(settings)
+            outcome, notes = self._evaluator.run(
+                None if device is None else text_of(device), None if policy is None else text_of(policy), settings
+            )
         if notes:
             warn_of(notes)
         return FreshResult(outcome)
