@@ -3,11 +3,12 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/roofshare)
 
 install(TARGETS roofshare EXPORT roofshare-targets)
 install(TARGETS roofshare_command)
-install(TARGETS roofshare-pagmo LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(TARGETS roofshare-pagmo roofshare-http LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY models sim traces experiments DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/roofshare
-        FILES_MATCHING PATTERN "*.hpp" REGEX "/experiments/(cli|python|benchmarks|examples|studies|probes|search/pagmo|tuning/opencl)$|/programs$" EXCLUDE)
+        FILES_MATCHING PATTERN "*.hpp" REGEX "/experiments/(cli|python|benchmarks|examples|studies|probes|search/pagmo|playground/http|tuning/opencl)$|/(programs|web)$" EXCLUDE)
 install(DIRECTORY experiments/examples experiments/studies DESTINATION ${CMAKE_INSTALL_DATADIR}/roofshare
         PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY experiments/lessons DESTINATION ${CMAKE_INSTALL_DATADIR}/roofshare PATTERN *.?pp EXCLUDE)
 add_custom_command(TARGET roofshare_command POST_BUILD COMMAND roofshare_command schema > scenario.schema.json
                    BYPRODUCTS scenario.schema.json)
 install(FILES ${PROJECT_BINARY_DIR}/scenario.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/roofshare)

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -163,6 +164,22 @@ int usable_cores() {
   if (cpu_set_t cores; sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
 #endif
   return static_cast<int>(std::thread::hardware_concurrency());
+}
+
+std::optional<std::string> make_within_limits(const std::function<std::string()>& make, Seconds time, Bytes memory) {
+  const auto limited = [&](std::size_t /*index*/, std::string& piece) {
+    const rlimit most{static_cast<rlim_t>(memory.value), static_cast<rlim_t>(memory.value)};
+    setrlimit(RLIMIT_DATA, &most);
+    std::signal(SIGALRM, SIG_DFL);
+    alarm(static_cast<unsigned>(std::ceil(time.value)));
+    piece = make();
+  };
+  Worker worker({1, 1}, limited, {});
+  try {
+    return std::string(worker.receive({}));
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
 }
 
 void set_fork(pid_t (*fork)()) { fork_process = fork; }

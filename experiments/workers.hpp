@@ -4,10 +4,12 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "models/random.hpp"
+#include "models/units.hpp"
 
 namespace roofshare {
 
@@ -42,6 +44,9 @@ struct Deal {
 /// wait.
 void make_in_order(std::size_t count, std::size_t jobs, const std::function<void(std::size_t, std::string&)>& make,
                    const std::function<void(std::string_view)>& take, const std::function<void()>& settle = {});
+
+/// Makes one piece in a process of its own. Null if that takes more time or memory, or fails in any way.
+std::optional<std::string> make_within_limits(const std::function<std::string()>& make, Seconds time, Bytes memory);
 
 /// For a program that must do something around each fork, as Python must. Call it before all else.
 void set_fork(pid_t (*fork)());

@@ -97,6 +97,7 @@ void Engine::settle() {
     for (std::size_t i = 0; i < orders_.partitions.size(); ++i) dispatch(i);
     if (queues_are_scarce_) release_hardware_queues();
   } while (happened.requests || happened.kernels || happened.last_block);
+  if (observer_ != nullptr) observer_->on_settled(view(), orders_, streams_);
 }
 
 bool Engine::owes_requests(std::size_t tenant) const {

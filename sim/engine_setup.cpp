@@ -32,7 +32,7 @@ void Engine::run(const Scenario& scenario, std::span<Prepared* const> prepared, 
   for (std::size_t i = 0; i < tenants_.size(); ++i) {
     const auto streams = std::span(streams_).subspan(orders_.first_stream(i), stream_counts_[i]);
     tenants_[i].ledger.reset(scenario, i, prepared[i]->solo,
-                             options.service_times == nullptr ? nullptr : &(*options.service_times)[i]);
+                             options.service_times == nullptr ? nullptr : &(*options.service_times)[i], observer_);
     tenants_[i].start(prepared[i]->program, arrivals[i],
                       {&loop, &agenda_, &tenant_views_[i], streams, streams_.size() + i});
   }

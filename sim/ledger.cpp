@@ -58,10 +58,13 @@ void sum_up_slowdowns(Result& result) {
   result.fairness = least / greatest;
 }
 
-void Ledger::reset(const Scenario& scenario, std::size_t tenant, Seconds solo, std::vector<Seconds>* service_times) {
+void Ledger::reset(const Scenario& scenario, std::size_t tenant, Seconds solo, std::vector<Seconds>* service_times,
+                   Observer* observer) {
   const std::size_t tenants = scenario.tenants.size();
   tenant_ = &scenario.tenants[tenant];
   service_times_ = service_times;
+  observer_ = observer;
+  number_ = static_cast<int>(tenant);
   warmup_ = scenario.warmup;
   deadline_ = deadline_of(*tenant_);
   solo_ = solo;
@@ -131,9 +134,16 @@ void Ledger::check_deadline(Seconds now) {
 void Ledger::close(Seconds now) {
   charge_to(Cause::host, no_tenant, now);
   const Seconds latency = now - arrival_;
+  const std::int64_t earlier_misses = misses_;
   check_deadline(now);
   last_end_ = now;
-  if (sharing_ended_ && is_closed(*tenant_) && latency * static_cast<double>(latencies_.size()) < latency_sum_) {
+  const bool untimed =
+      sharing_ended_ && is_closed(*tenant_) && latency * static_cast<double>(latencies_.size()) < latency_sum_;
+  if (observer_ != nullptr) {
+    observer_->on_request({number_, arrival_, arrival_ + request_.by_cause[Cause::queued], now,
+                           !untimed && !is_warming(), misses_ > earlier_misses});
+  }
+  if (untimed) {
     ++untimed_;
     return;
   }

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "sim/cohort.hpp"
+#include "sim/observer.hpp"
 #include "sim/result.hpp"
 
 namespace roofshare {
@@ -10,8 +10,9 @@ namespace roofshare {
 /// One tenant's account of its requests: how long each took, and why.
 class Ledger {
  public:
-  /// `solo` is the time of one request alone. `service_times` may be null.
-  void reset(const Scenario& scenario, std::size_t tenant, Seconds solo, std::vector<Seconds>* service_times);
+  /// `solo` is the time of one request alone. The last two may be null.
+  void reset(const Scenario& scenario, std::size_t tenant, Seconds solo, std::vector<Seconds>* service_times,
+             Observer* observer);
 
   /// The request that arrived at `arrival` comes to the head of the tenant's queue.
   void open(Seconds arrival, Seconds now);
@@ -43,6 +44,8 @@ class Ledger {
 
   const Tenant* tenant_ = nullptr;
   std::vector<Seconds>* service_times_ = nullptr;
+  Observer* observer_ = nullptr;
+  int number_ = 0;
   Seconds warmup_;
   Seconds deadline_;
   Seconds solo_;

@@ -53,6 +53,8 @@ struct PolicyInfo {
   std::unique_ptr<Policy> (*start)(const Scenario& scenario, Orders& orders) = nullptr;
   /// For a parameter or a tenant key whose use depends on the parameters. Null if all are always used.
   bool (*uses)(const Scenario& scenario, std::string_view key) = nullptr;
+  /// Changes with the code of a policy that is not compiled in, so that a sweep does not go on under another version.
+  std::string_view revision{};
 };
 
 /// Define one at namespace scope to add a policy. It replaces any of the same name. Throws an InputError if one of its

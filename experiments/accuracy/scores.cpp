@@ -53,6 +53,24 @@ std::vector<TaskScores> score_tasks(const std::vector<MeasuredRun>& runs, std::s
   return scores;
 }
 
+std::vector<Chart> prediction_charts(const std::vector<MeasuredRun>& runs, std::span<const Prediction> points,
+                                     std::span<const TaskScores> tasks) {
+  std::vector<Chart> charts;
+  for (const TaskScores& task : tasks) {
+    std::map<std::string, Chart::Line> families;
+    for (const Prediction& point : points) {
+      if (runs[point.run].task != task.task) continue;
+      Chart::Line& line = families[runs[point.run].tenants[point.tenant].family];
+      line.x.push_back(point.measured);
+      line.y.push_back(point.predicted);
+    }
+    Chart& chart = charts.emplace_back(
+        Chart{fmt::format("{}: {:.1f}%", task.task, 100 * task.by_predictor.front().mean), "measured"});
+    for (const auto& [family, line] : families) chart.lines.push_back({family, line.y, line.x});
+  }
+  return charts;
+}
+
 std::string points_table(const std::vector<MeasuredRun>& runs, std::span<const Prediction> points) {
   std::string text =
       "task,file,line,name,family,sms,clock_mhz,beside,measured,predicted,one_over_share,summed_utilization\n";

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "experiments/accuracy/predictor.hpp"
+#include "traces/report/charts.hpp"
 
 namespace roofshare {
 
@@ -28,5 +29,9 @@ std::vector<TaskScores> score_tasks(const std::vector<MeasuredRun>& runs, std::s
 
 /// A CSV, with a row for each.
 std::string points_table(const std::vector<MeasuredRun>& runs, std::span<const Prediction> points);
+
+/// A chart for each task, with a line of points for each family.
+std::vector<Chart> prediction_charts(const std::vector<MeasuredRun>& runs, std::span<const Prediction> points,
+                                     std::span<const TaskScores> tasks);
 
 }  // namespace roofshare

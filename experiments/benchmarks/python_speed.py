@@ -95,9 +95,7 @@ def time_policy(file: Path) -> None:
 
     scenario = roofshare.load(file, set={f"tenants.{name}.requests": 1000 for name in "abcd"})
     built_in, python = side_by_side(scenario.run, lambda: scenario.run(policy=Counting))
-    print(
-        f"  a call of a Python policy: {5e6 * (python - built_in) / decisions[0]:.1f} us, {python / built_in:.1f} times mps"
-    )
+    print(f"  a policy's call: {5e6 * (python - built_in) / decisions[0]:.1f} us, {python / built_in:.1f} times mps")
 
 
 if __name__ == "__main__":

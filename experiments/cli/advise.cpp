@@ -6,8 +6,11 @@
 #include "experiments/advice/traffic.hpp"
 #include "experiments/cli/command.hpp"
 #include "experiments/cli/progress.hpp"
+#include "experiments/cli/report_options.hpp"
+#include "experiments/report/comparison.hpp"
 #include "experiments/space/axis.hpp"
 #include "models/words.hpp"
+#include "sim/simulator.hpp"
 #include "traces/results/text_table.hpp"
 #include "traces/scenario/writer.hpp"
 #include "traces/text/files.hpp"
@@ -24,6 +27,7 @@ void declare_advise(options::options_description& description) {
       ("effort", one("N"), "simulate N times as long and, above 1, N times as many ways")  //
       ("output,o", one("F.yaml"), "write the scenario, shared in the best way")            //
       ("force", "overwrite it if it exists");
+  declare_report(description);
   declare_workers(description);
   declare_scenario_options(description);
 }
@@ -201,9 +205,19 @@ std::string devices_text(const std::vector<Advice>& all) {
                                 : fmt::format("Devices that suffice: {}.\n", fmt::join(enough, ", ")));
 }
 
+Json runs_of_ways(ScenarioReader& reader, const Advice& advice) {
+  std::vector<Comparison::Entry> entries;
+  for (const Recommendation& it : advice.ranked) {
+    const Scenario& scenario = reader.read(with_way(advice.root, it.way));
+    entries.push_back({std::string(name_of(it.way.family)), scenario, simulate(scenario)});
+  }
+  return comparison_data(entries, {});
+}
+
 void do_advise(const Call& call) {
   constexpr int most_effort = 1000;
   const int jobs = workers(call);
+  Report report(call);
   const double effort = call.has("effort") ? Value{*call.node("effort"), "effort"}.quantity(Dimension::count) : 1;
   if (effort > most_effort || effort < 1.0 / most_effort)
     Value{*call.node("effort"), "effort"}.out_of_range("from 0.001 to 1000");
@@ -249,6 +263,9 @@ void do_advise(const Call& call) {
                                   ? fmt::format("\nWrote {}: {} on {}.\n", call.text("output"),
                                                 name_of(chosen.ranked.front().way.family), chosen.scenario.device.name)
                                   : "";
+  if (report)
+    report.write({{"kind", "advise"}, {"devices", json["devices"]}, {"runs", runs_of_ways(reader, chosen)}},
+                 devices_text(all));
   call.answer(json, devices_text(all) + written);
 }
 

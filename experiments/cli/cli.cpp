@@ -6,6 +6,7 @@
 #include <ostream>
 
 #include "experiments/cli/host.hpp"
+#include "experiments/lessons/lessons.hpp"
 #include "traces/results/text_table.hpp"
 #include "traces/text/fields.hpp"
 
@@ -17,7 +18,8 @@ constexpr unsigned help_width = 110;
 const std::array commands{&run_command,       &compare_command, &sweep_command,    &merge_command,
                           &search_command,    &advise_command,  &inspect_command,  &import_command,
                           &occupancy_command, &tune_command,    &validate_command, &calibrate_command,
-                          &reproduce_command, &conform_command, &list_command,     &schema_command};
+                          &reproduce_command, &serve_command,   &lesson_command,   &grade_command,
+                          &conform_command,   &list_command,    &schema_command};
 
 std::string overview() {
   std::string text = "Roofshare simulates jobs that share a GPU.\n\nUsage: roofshare COMMAND [OPTIONS]\n\n";
@@ -103,7 +105,7 @@ void declare_scenario_options(options::options_description& description) {
 
 ScenarioDocument scenario_document(const Call& call) {
   const bool given = call.host != nullptr && call.host->document != nullptr;
-  return with_scenario_options(given ? *call.host->document : load_scenario(call.operands), call);
+  return with_scenario_options(given ? *call.host->document : load_lesson_or_scenario(call.operands), call);
 }
 
 ScenarioDocument with_scenario_options(ScenarioDocument document, const Call& call) {

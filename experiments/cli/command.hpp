@@ -56,7 +56,7 @@ struct Command {
 
 extern const Command run_command, compare_command, sweep_command, merge_command, search_command, advise_command,
     occupancy_command, inspect_command, import_command, tune_command, validate_command, calibrate_command,
-    reproduce_command, conform_command, list_command, schema_command;
+    reproduce_command, conform_command, list_command, schema_command, serve_command, lesson_command, grade_command;
 
 /// `arguments` start with the command's name. Null if they ask for its help, which is then printed.
 std::optional<Call> read_call(std::span<const std::string> arguments, std::ostream& out, std::ostream& err);

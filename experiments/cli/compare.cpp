@@ -4,6 +4,8 @@
 
 #include "experiments/cli/command.hpp"
 #include "experiments/cli/comparison_columns.hpp"
+#include "experiments/cli/report_options.hpp"
+#include "experiments/report/comparison.hpp"
 #include "experiments/space/axis.hpp"
 #include "traces/results/explain.hpp"
 #include "traces/results/summary.hpp"
@@ -17,6 +19,9 @@ void declare_compare(options::options_description& description) {
       ("policies", one("A,B,...|all"), "the policies to try, each with any parameters")  //
       ("rank-by", one("FIELD"), "a field of the result, such as makespan_s or tenants.chat.latency_s.p99");
   declare_scenario_options(description);
+  declare_report(description);
+  declare_window(description);
+  description.add_options()("force", "overwrite the report if it exists");
 }
 
 Json as_json(const Comparison& comparison) {
@@ -98,6 +103,8 @@ std::string as_table(const Comparison& comparison) {
 }
 
 void do_compare(const Call& call) {
+  Report report(call);
+  const Window window = window_of(call);
   const ScenarioDocument document = scenario_document(call);
   const bool listed = call.has("policies") && call.text("policies") != "all";
   ScenarioReader reader(document);
@@ -112,6 +119,8 @@ void do_compare(const Call& call) {
   }
   const Comparison comparison = compare(document, reader, policies, call.text("rank-by"));
   call.note(reader.notes());
+  if (report)
+    report.write({{"kind", "compare"}, {"runs", comparison_data(comparison.ranked, window)}}, as_table(comparison));
   call.answer(as_json(comparison), as_table(comparison));
 }
 

@@ -3,6 +3,7 @@
 #include "experiments/cli/command.hpp"
 #include "experiments/papers/work_group.hpp"
 
+#include "experiments/cli/report_options.hpp"
 #include "traces/text/fields.hpp"
 #include "traces/text/files.hpp"
 
@@ -12,8 +13,8 @@ namespace {
 const std::array papers{&fine_grained_paper, &dual_kernel_paper, &gpusched_paper, &roofline_paper, &league_paper};
 
 void declare_reproduce(options::options_description& description) {
+  declare_report(description);
   description.add_options()                                                                 //
-      ("report", one("F.html"), "also draw the charts, in one file for a browser")          //
       ("force", "overwrite the report if it exists")                                        //
       ("device", one("DEVICE"), "a preset or a device file, in place of the experiment's")  //
       ("set", many("KEY=VALUE"), "change a key of the experiment's scenario; may be repeated");
@@ -45,11 +46,7 @@ Reproduction reproduce(std::string_view name, const Call& call) {
 
 void do_reproduce(const Call& call) {
   const auto chosen = chosen_papers(call);
-  std::optional<WholeFile> report;
-  if (call.has("report")) {
-    chart_page({});  // If it cannot be made, that is known before the wait.
-    report.emplace(call.text("report"), call.has("force"));
-  }
+  Report report(call);
   Json json{{"papers", Json::array()}};
   std::string text;
   std::vector<ChartSection> sections;
@@ -60,10 +57,7 @@ void do_reproduce(const Call& call) {
     text += (text.empty() ? "" : "\n\n") + made.text;
     sections.push_back(made.charts);
   }
-  if (report) {
-    report->write(chart_page(sections));
-    report->commit();
-  }
+  if (report) report.write(chart_data(sections), text);
   call.answer(json, text);
 }
 

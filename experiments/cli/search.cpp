@@ -5,9 +5,12 @@
 
 #include "experiments/cli/command.hpp"
 #include "experiments/cli/progress.hpp"
+#include "experiments/cli/report_options.hpp"
+#include "experiments/report/points.hpp"
 #include "experiments/space/fields.hpp"
 #include "sim/lower_bound.hpp"
 #include "sim/policy.hpp"
+#include "traces/report/run_data.hpp"
 #include "traces/results/explain.hpp"
 #include "traces/results/text_table.hpp"
 #include "traces/scenario/writer.hpp"
@@ -29,6 +32,7 @@ void declare_search(options::options_description& description) {
       ("search-seed", one("N"), "of the optimiser; default 1")                                                        //
       ("output,o", one("F.yaml"), "write the answer as a scenario; a front goes to F-1.yaml, F-2.yaml...")            //
       ("force", "overwrite those files if they exist");
+  declare_report(description);
   declare_workers(description);
   declare_scenario_options(description);
 }
@@ -164,6 +168,7 @@ Json answer_json(Search& search, const Search::Answer& answer) {
 
 void do_search(const Call& call) {
   const int jobs = workers(call);
+  Report report(call);
   const ScenarioDocument document = scenario_document(call);
   const NodePtr plan = study_plan(call, document, "search", search_keys);
   Search search(document, plan);
@@ -187,7 +192,13 @@ void do_search(const Call& call) {
   if (plan->find("schedule") && search.objectives().size() == 1 && std::isfinite(best.objectives.front())) {
     json["policies"] = policy_gaps(search, best, jobs);
   }
-  call.answer(json, as_text(search, outcome, json, files));
+  const std::string text = as_text(search, outcome, json, files);
+  if (report) {
+    Json data = search_data(search, outcome, run_command_of(call));
+    data["best"] = run_data(best.scenario, best.result, Window{}, pieces_in_report / 2);
+    report.write(std::move(data), text);
+  }
+  call.answer(json, text);
 }
 
 }  // namespace

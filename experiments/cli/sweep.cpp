@@ -4,6 +4,8 @@
 
 #include "experiments/cli/host.hpp"
 #include "experiments/cli/progress.hpp"
+#include "experiments/cli/report_options.hpp"
+#include "experiments/report/points.hpp"
 #include "experiments/sweep/record.hpp"
 #include "experiments/sweep/slurm.hpp"
 #include "traces/results/row_store.hpp"
@@ -34,6 +36,7 @@ void declare_sweep(options::options_description& description) {
        "submit N shards to Slurm as a job array, and a merge after them; each has --jobs cores, by default 1")  //
       ("sbatch", many("OPTION"), "with --slurm, an option for both jobs, as in --sbatch=--time=30; may be repeated");
   declare_output(description);
+  declare_report(description);
   declare_workers(description);
   declare_scenario_options(description);
 }
@@ -75,7 +78,7 @@ std::string glance_at(const std::filesystem::path& path, std::size_t rows) {
   return table.text() + "\n";
 }
 
-void report(const Call& call, const SweepOutput& output, const SweepTally& tally) {
+void report_tally(const Call& call, const SweepOutput& output, const SweepTally& tally) {
   const std::string path = output.path;
   std::string text = fmt::format("Wrote {} points to {}", tally.points, path);
   if (tally.resumed > 0) text += fmt::format(", {} of them from an earlier run", tally.resumed);
@@ -113,7 +116,7 @@ void submit(const Call& call, const Sweep& sweep, const SweepOutput& output) {
   SlurmRequest request = slurm_request(call);
   request.shards = std::min(request.shards, sweep.points());
   const std::optional<SlurmJobs> jobs = submit_to_slurm(sweep, output, request);
-  if (!jobs) return report(call, output, {sweep.points(), {}, sweep.points()});
+  if (!jobs) return report_tally(call, output, {sweep.points(), {}, sweep.points()});
   call.answer(
       {{"output", output.path.string()},
        {"points", sweep.points()},
@@ -131,6 +134,9 @@ void do_sweep(const Call& call) {
   const int jobs = workers(call);
   const SweepOutput output = read_output(call);
   if (call.has("sbatch") && !call.has("slurm")) throw InputError("--sbatch has a use only with --slurm");
+  if (call.has("report") && (call.has("slurm") || call.has("shard")))
+    throw InputError("--report needs the whole sweep; once it is merged, run it here with --resume and --report");
+  Report report(call);
   const std::unique_ptr<Sweep> sweep = planned_sweep(call);
   call.note(sweep->notes());
   if (call.has("slurm")) return submit(call, *sweep, output);
@@ -138,12 +144,13 @@ void do_sweep(const Call& call) {
     ProgressBar bar(call.err);
     return run_sweep(*sweep, output, jobs, std::ref(bar), call.host != nullptr ? call.host->rows : RowSource());
   }();
-  report(call, output, tally);
+  if (report) report.write(sweep_data(*sweep, output.path, run_command_of(call)), "");
+  report_tally(call, output, tally);
 }
 
 void do_merge(const Call& call) {
   const SweepOutput output = read_output(call);
-  report(call, output, merge_shards(call.operands, output));
+  report_tally(call, output, merge_shards(call.operands, output));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "experiments/accuracy/scores.hpp"
 #include "experiments/accuracy/variants.hpp"
 #include "experiments/cli/measurement_options.hpp"
+#include "experiments/cli/report_options.hpp"
 #include "traces/results/text_table.hpp"
 #include "traces/text/files.hpp"
 
@@ -13,6 +14,7 @@ namespace roofshare::cli {
 namespace {
 
 void declare_validate(options::options_description& description) {
+  declare_report(description);
   description.add_options()                                                                                  //
       ("leave-out", "predict each family with constants fitted on the others; this takes one fit for each")  //
       ("scaling", "also score each task with one and two runs of each tenant given as its 'scaling'")        //
@@ -70,6 +72,7 @@ std::string dispatch_table(const std::vector<DispatchScore>& dispatch) {
 void do_validate(const Call& call) {
   const bool held_out = call.has("leave-out");
   if (call.has("fit") && !held_out) throw InputError("--fit goes with --leave-out");
+  Report report(call);
   const Measurements measurements = measurements_of(call);
   std::vector<MeasuredRun> runs = measurements.runs;
   std::ranges::move(without_batch(measurements.runs), std::back_inserter(runs));
@@ -103,7 +106,14 @@ void do_validate(const Call& call) {
                           : measurements.has_public_runs ? "The shipped constants were fitted on these data sets, but "
                                                            "for the copies. --leave-out gives held-out errors.\n"
                                                          : "";
-  call.answer(as_json(tasks, dispatch, held_out), tasks_table(tasks, constants) + dispatch_table(dispatch));
+  const std::string text = tasks_table(tasks, constants) + dispatch_table(dispatch);
+  if (report) {
+    const ChartRow charts{"", prediction_charts(predictor.runs(), points, tasks)};
+    report.write(
+        chart_data({{"Predicted against measured slowdowns", "The grey band is 10% either way.", {charts}, text}}),
+        text);
+  }
+  call.answer(as_json(tasks, dispatch, held_out), text);
 }
 
 }  // namespace

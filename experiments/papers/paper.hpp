@@ -1,6 +1,6 @@
 #pragma once
 
-#include "traces/results/chart_page.hpp"
+#include "traces/report/charts.hpp"
 #include "traces/results/json.hpp"
 #include "traces/scenario/settings.hpp"
 

@@ -15,7 +15,7 @@ set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN")
 
 # The wheel is this component. It cannot hold links, so the library goes in under the name that the loader asks for.
 set(in_wheel DESTINATION roofshare COMPONENT python EXCLUDE_FROM_ALL)
-install(TARGETS _core roofshare-pagmo LIBRARY ${in_wheel})
+install(TARGETS _core roofshare-pagmo roofshare-http LIBRARY ${in_wheel})
 install(PROGRAMS $<TARGET_FILE:roofshare> RENAME $<TARGET_SONAME_FILE_NAME:roofshare> ${in_wheel})
 if(TARGET roofshare-opencl)
   install(TARGETS roofshare-opencl RUNTIME ${in_wheel})

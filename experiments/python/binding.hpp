@@ -46,8 +46,13 @@ struct Document {
   /// From now on they are found, whatever the working directory.
   void pin(const FilesRead& read);
 
+  /// The standard input that goes with `source`.
+  [[nodiscard]] std::string input() const;
+
   ScenarioDocument scenario;
   StandIns::Paths files;
+  Arguments source;  ///< What gives it to `roofshare run`.
+  bool is_dict = false;
 };
 
 /// For showing: with no control characters, and no bytes that are not UTF-8.

@@ -70,13 +70,19 @@ nb::tuple command(const Arguments& arguments, const Document* document, nb::hand
   const FilesRead read;
   const StandIns::Paths none;
   const StandIns stand_ins(document != nullptr ? document->files : none);
-  cli::Host host{document != nullptr ? &document->scenario : nullptr, timer.is_none() ? Timer() : timer_calling(timer),
-                 deal.is_none() ? RowSource() : rows_calling(deal, read)};
+  cli::Host host{.timer = timer.is_none() ? Timer() : timer_calling(timer),
+                 .rows = deal.is_none() ? RowSource() : rows_calling(deal, read)};
+  if (document != nullptr) {
+    host.document = &document->scenario;
+    host.source = document->source;
+    host.text = document->input();
+  }
   {
     const nb::gil_scoped_release released;
-    cli::Call call = cli::read_call(arguments, std::cout, std::cerr).value();
-    call.host = &host;
-    call.command.run(call);
+    std::optional<cli::Call> call = cli::read_call(arguments, std::cout, std::cerr);
+    if (!call) throw InputError("that is the command's help; help(roofshare) has Python's");
+    call->host = &host;
+    call->command.run(*call);
   }
   return nb::make_tuple(host.json, shown(host.table), host.notes);
 }

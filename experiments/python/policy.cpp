@@ -99,13 +99,20 @@ nb::object field(nb::handle owner, const char* name) {
   static std::unordered_map<const char*, PyObject*> interned;
   PyObject*& key = interned[name];
   if (key == nullptr) key = PyUnicode_InternFromString(name);
-  return nb::getattr(owner, nb::handle(key));
+  nb::object value = nb::getattr(owner, nb::handle(key), nb::handle());
+  if (value.is_valid()) return value;
+  throw PolicyError(
+      fmt::format("the orders hold {:.60} where an object with '{}' belongs", nb::repr(owner).c_str(), name));
 }
 
 /// Takes what a policy has written in its copy of the orders.
 class OrdersReader {
  public:
-  explicit OrdersReader(const Scenario& scenario) : policy_(scenario.policy.name) {}
+  explicit OrdersReader(const Scenario& scenario) : policy_(scenario.policy.name), seed_(scenario.seed) {}
+
+  [[nodiscard]] std::string context(Seconds now) const {
+    return fmt::format("In policy '{}', at {:.6g} s of a run with seed {}.", policy_, now.value, seed_);
+  }
 
   void operator()(nb::handle given, Orders& orders) const {
     orders.partitions.clear();
@@ -142,11 +149,11 @@ class OrdersReader {
     }
   }
 
- private:
   [[noreturn]] void fail(std::string_view fault) const {
     throw PolicyError(fmt::format("policy '{}' {}", policy_, fault));
   }
 
+ private:
   template <class T>
   T as(nb::handle value, const char* name) const {
     if (T converted{}; nb::try_cast(value, converted)) return converted;
@@ -188,6 +195,8 @@ class OrdersReader {
     }
     order.sms.reset();
     for (const nb::handle item : allowed) {
+      if (nb::isinstance<nb::bool_>(item))
+        fail("gives True or False in 'sms', which takes the SMs' numbers, and no mask");
       const int sm = as<int>(item, "sms");
       if (sm < 0 || sm >= sms)
         fail(fmt::format("oversubscribes: it gives out SM {}, and there are SMs 0 to {}", sm, sms - 1));
@@ -197,6 +206,7 @@ class OrdersReader {
   }
 
   std::string policy_;
+  std::uint64_t seed_;
 };
 
 class PythonPolicy : public Policy {
@@ -219,7 +229,13 @@ class PythonPolicy : public Policy {
   void decide(const View& view, Orders& orders) override {
     const PolicyCall call;
     state_->orders.attr("timer") = orders.timer.value;
-    state_->decide(state_->write(view), state_->orders);
+    try {
+      if (!state_->decide(state_->write(view), state_->orders).is_none())
+        state_->read.fail("returns something from decide, which is to change `orders` in place");
+    } catch (const nb::python_error& error) {
+      if (nb::hasattr(error.value(), "add_note")) error.value().attr("add_note")(state_->read.context(view.now));
+      throw;
+    }
     state_->read(state_->orders, orders);
   }
 
@@ -317,19 +333,28 @@ Parameter read_parameter(nb::handle name, nb::handle usual, Declaration& declara
 
 /// A worker process goes on to run Python.
 pid_t fork_python() {
-  const nb::gil_scoped_acquire gil;
+  const PyGILState_STATE gil = PyGILState_Ensure();
   PyOS_BeforeFork();
   const pid_t child = fork();
-  child == 0 ? PyOS_AfterFork_Child() : PyOS_AfterFork_Parent();
+  if (child == 0) {
+    // It keeps the GIL: letting go could delete its only thread's state.
+    PyOS_AfterFork_Child();
+  } else {
+    PyOS_AfterFork_Parent();
+    PyGILState_Release(gil);
+  }
   return child;
 }
 
 void register_policy(nb::handle name, nb::handle summary, const nb::dict& parameters, nb::handle tenant_keys,
-                     bool preempts) {
+                     bool preempts, nb::handle revision) {
   if (policy_calls > 0) throw std::runtime_error("a policy cannot be defined during a run");
   Declaration& declaration = declarations.emplace_back();
   declaration.preemptive = preempts;
-  PolicyInfo info{.name = declaration.keep(name), .summary = declaration.keep(summary), .start = start_python_policy};
+  PolicyInfo info{.name = declaration.keep(name),
+                  .summary = declaration.keep(summary),
+                  .start = start_python_policy,
+                  .revision = declaration.keep(revision)};
   if (!declared.contains(info.name) && std::ranges::count(policy_names(), info.name) > 0) {
     throw InputError(fmt::format("'{}' is built in; give the policy another name", info.name));
   }

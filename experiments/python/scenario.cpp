@@ -4,12 +4,14 @@
 #include <iostream>
 
 #include "experiments/cli/command.hpp"
+#include "experiments/lessons/lessons.hpp"
 #include "experiments/python/binding.hpp"
 #include "sim/simulator.hpp"
 #include "traces/results/explain.hpp"
 #include "traces/results/figures.hpp"
 #include "traces/results/summary.hpp"
 #include "traces/scenario/reader.hpp"
+#include "traces/scenario/writer.hpp"
 
 namespace roofshare::python {
 namespace {
@@ -111,10 +113,20 @@ Document::Document(const Arguments& arguments, const std::optional<std::string>&
   const FilesRead read;
   const cli::Call call = cli::read_call(arguments, std::cout, std::cerr).value();
   const Origin origin = origin_in("scenario");
-  scenario = with_scenario_options(
-      text ? scenario_from(with_places(*parse_value(*text, origin), "", origin)) : load_scenario(call.operands), call);
+  scenario = with_scenario_options(text ? scenario_from(with_places(*parse_value(*text, origin), "", origin))
+                                        : load_lesson_or_scenario(call.operands),
+                                   call);
   if (!scenario.simtbs_file.empty()) FilesRead::add(scenario.simtbs_file);
   pin(read);
+  const auto operands = std::ranges::find(arguments, "--");
+  source = text ? Arguments{"/dev/stdin"} : call.operands;
+  source.insert(source.end(), arguments.begin() + 1, operands);
+  is_dict = text.has_value();
+}
+
+std::string Document::input() const {
+  const auto whole = [](const std::filesystem::path& path) { return absolute(located(path)); };
+  return is_dict ? value_text(*with_paths(scenario.written, whole)) : "";
 }
 
 void Document::pin(const FilesRead& read) {

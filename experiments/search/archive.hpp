@@ -47,6 +47,9 @@ class Archive {
   /// Sorted by score. Of equal ones, it has the first.
   [[nodiscard]] std::vector<Scored> front() const;
 
+  /// In order. Of a great many, an even sample.
+  std::vector<Scored> take_tried() { return std::move(tried_); }
+
   [[nodiscard]] std::size_t scored() const { return scored_; }
   [[nodiscard]] std::size_t illegal() const { return illegal_; }
   [[nodiscard]] std::size_t left() const { return budget_ - scored_; }
@@ -60,6 +63,7 @@ class Archive {
   Progress progress_;
   std::map<Point, Score> scores_;
   std::vector<Scored> front_;
+  std::vector<Scored> tried_;
   std::size_t scored_ = 0;
   std::size_t illegal_ = 0;
   double seconds_a_point_ = 0;

@@ -1,6 +1,4 @@
 // Evolution finds the good regions, and a search along each dimension then finds their best points.
-#include <dlfcn.h>
-
 #include <set>
 
 #include "experiments/beside_library.hpp"
@@ -8,16 +6,6 @@
 
 namespace roofshare {
 namespace {
-
-decltype(&roofshare_evolve) load_evolution() {
-  void* const module = dlopen(beside_library("libroofshare-pagmo.so").c_str(), RTLD_LAZY);
-  void* const function = module == nullptr ? nullptr : dlsym(module, "roofshare_evolve");
-  if (function == nullptr) {
-    throw std::runtime_error(std::string("cannot load the optimiser, which needs the package libpagmo-dev: ") +
-                             dlerror());
-  }
-  return reinterpret_cast<decltype(&roofshare_evolve)>(function);
-}
 
 /// Every other value of a short dimension. Along a long one, the distance doubles.
 std::vector<Point> along(const Point& point, std::size_t dimension, std::size_t size) {
@@ -76,7 +64,8 @@ bool explore_leaders(const Problem& problem, Archive& archive, std::set<Point>& 
 }  // namespace
 
 void optimise(const Problem& problem, Archive& archive, unsigned seed) {
-  static const auto evolve = load_evolution();
+  static const auto evolve =
+      module_function<decltype(roofshare_evolve)>("libroofshare-pagmo.so", "roofshare_evolve", "libpagmo-dev");
   std::set<Point> explored;
   for (std::size_t before = 0; archive.left() > 0 && std::exchange(before, archive.left()) != archive.left(); ++seed) {
     evolve(problem, archive, archive.left() / 2, seed);

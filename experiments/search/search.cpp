@@ -189,13 +189,15 @@ Search::Outcome Search::run(std::size_t jobs, const Progress& progress) {
     archive.visit(std::array{Point(problem_.sizes.size())});
     optimise(problem_, archive, seed_);
   }
-  Outcome outcome{{}, points, archive.scored(), archive.illegal()};
+  Outcome outcome{{}, points, archive.scored(), archive.illegal(), archive.take_tried()};
   for (const auto& [point, score] : archive.front()) {
+    if (outcome.tried.size() < outcome.evaluated && std::ranges::count(outcome.tried, point, &Scored::first) == 0)
+      outcome.tried.emplace_back(point, score);
     Answer answer{.root = root_at(point), .point = point};
     answer.scenario = space_.reader().read(answer.root);
     answer.result = simulator_.run(answer.scenario);
     answer.values = space_.values();
-    answer.schedule = choices_->describe(std::span(point).subspan(space_.sizes().size()));
+    answer.schedule = schedule_at(point);
     for (const Objective& objective : objectives_) {
       answer.objectives.push_back(value_of(objective.path, objective.origin, answer.scenario, answer.result));
     }

@@ -33,6 +33,7 @@ class Search {
     double points = 0;
     std::size_t evaluated = 0;
     std::size_t illegal = 0;
+    std::vector<Scored> tried{};  ///< In order. Of a great many, a sample, and then the rest of the front.
   };
 
   /// `plan` has the `search_keys`. Throws an InputError for what is wrong with the search as a whole.
@@ -48,6 +49,11 @@ class Search {
   [[nodiscard]] bool seeks_worst_case() const { return !choices_->victim().empty(); }
   Space& space() { return space_; }
   [[nodiscard]] std::vector<std::string> notes();
+
+  NodePtr root_at(const Point& point);
+  [[nodiscard]] std::string schedule_at(const Point& point) const {
+    return choices_->describe(std::span(point).subspan(space_.sizes().size()));
+  }
 
   /// The first objective under another policy, with the answer's values and the tenants as they were given. Throws an
   /// InputError if the policy cannot run them.
@@ -66,7 +72,6 @@ class Search {
   static Constraint read_constraint(const Value& value);
   std::pair<Scenario, Result> first_legal(const Point& centre);
   void read_goals(const Fields& plan, const Scenario& any);
-  NodePtr root_at(const Point& point);
   [[nodiscard]] double value_of(const std::string& path, const Origin& origin, const Scenario& scenario,
                                 const Result& result) const;
   Score score_of(const Scenario& scenario, const Result& result, std::vector<std::string>* unmet = nullptr) const;

@@ -24,6 +24,7 @@ void refuse_to_replace(const std::filesystem::path& input, const std::filesystem
 }
 
 OutputFiles::OutputFiles(const SweepOutput& output, const Json& record, std::size_t rows) : path_(output.path) {
+  check_store_name(path_);
   for (const Json& input : record["inputs"]) refuse_to_replace(input["path"].get<std::string>(), path_);
   const std::filesystem::path beside = record_path(path_);
   std::error_code absent;

@@ -5,6 +5,8 @@
 
 #include <fstream>
 
+#include "models/words.hpp"
+#include "sim/policy.hpp"
 #include "traces/scenario/writer.hpp"
 #include "traces/text/files.hpp"
 
@@ -16,6 +18,17 @@ constexpr std::size_t max_record_bytes = std::size_t{256} << 20;
 
 uLong checksum(std::string_view bytes, uLong so_far = 0) {
   return crc32_z(so_far, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
+bool has_word(std::string_view text, std::string_view word) {
+  const auto is_in_word = [text](std::size_t place) {
+    return place < text.size() &&
+           (std::isalnum(static_cast<unsigned char>(text[place])) != 0 || holds("-_", text.substr(place, 1)));
+  };
+  for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+    if (!is_in_word(at - 1) && !is_in_word(at + word.size())) return true;
+  }
+  return false;
 }
 
 std::filesystem::path whole_path(const std::filesystem::path& path) {
@@ -56,6 +69,11 @@ Json make_record(const ScenarioDocument& document, const Node& plan, std::span<c
               {"scenario_crc32", checksum(text)},
               {"inputs", Json::array()},
               {"columns", titles}};
+  const std::string words = lower(text + value_text(plan));
+  for (const PolicyInfo& policy : policies()) {
+    if (!policy.revision.empty() && has_word(words, policy.name))
+      record["policy_revisions"][std::string(policy.name)] = policy.revision;
+  }
   for (const std::filesystem::path& path : inputs) {
     record["inputs"].push_back({{"path", whole_path(path).string()}, {"crc32", checksum_of_file(located(path))}});
   }
@@ -89,6 +107,7 @@ std::string difference(const Json& one, const Json& other) {
   const auto differs = [&](const char* key) { return one.value(key, Json()) != other.value(key, Json()); };
   if (differs("version")) return "the version of Roofshare";
   if (differs("sweep")) return "the axes or the options";
+  if (differs("policy_revisions")) return "the code of the policy";
   if (differs("scenario_crc32") || differs("columns") || one["inputs"].size() != other["inputs"].size())
     return "the scenario";
   for (std::size_t i = 0; i < one["inputs"].size(); ++i) {

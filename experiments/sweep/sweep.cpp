@@ -27,6 +27,7 @@ Sweep::Sweep(ScenarioDocument document, const NodePtr& plan)
   const FilesRead inputs;
   if (!space_.document().simtbs_file.empty()) FilesRead::add(space_.document().simtbs_file);
   const Scenario& any = space_.scenario_at(space_.check());
+  has_queues_ = std::ranges::any_of(any.tenants, is_open);
   read_design(fields, any.tenants.size());
   if (mix_size_ > 0 && any.table) fields["mixes"]->fail("the kernels of a SimTBS file cannot be mixed");
   if (const auto replications = fields["replications"]) {

@@ -20,6 +20,9 @@ class Sweep {
 
   [[nodiscard]] std::size_t points() const { return design_.points; }
   [[nodiscard]] const std::vector<std::string>& notes() { return space_.reader().notes(); }
+  [[nodiscard]] const std::vector<Axis>& axes() const { return space_.axes(); }
+  /// Whether any tenant has open arrivals.
+  [[nodiscard]] bool has_queues() const { return has_queues_; }
   /// The keys, then `status`, then the figures.
   [[nodiscard]] const std::vector<std::string>& titles() const { return titles_; }
   /// All that decides the rows. docs/sweeps.md describes it.
@@ -39,6 +42,7 @@ class Sweep {
   std::size_t mix_size_ = 0;
   std::vector<std::string> tenant_names_;
   int replications_ = 1;
+  bool has_queues_ = false;
   FigureColumns columns_;
   std::vector<std::string> titles_;
   Json record_;

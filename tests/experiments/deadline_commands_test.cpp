@@ -1,7 +1,6 @@
 // Preemption through the command line: 'run --fail-on-miss', its settings, and 'reproduce'.
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
-#include "traces/results/chart_page.hpp"
 #include "traces/results/json.hpp"
 
 namespace roofshare::testing {
@@ -82,7 +81,7 @@ TEST_CASE("The Dual-Kernel experiment covers every program, and obeys what its t
     if (mean["technique"] == "switch") CHECK(mean["utilization"] == 0);
     if (mean["technique"] == "drain") CHECK(mean["violations"] > 0);
   }
-  CHECK_THAT(scratch.read("page.html"), contains("Chart.js v"));
+  CHECK_THAT(scratch.read("page.html"), contains("latency bound, us"));
 
   CHECK(roofshare({"reproduce", "--report", scratch.path("page.html")}).status == 2);
   CHECK_THAT(roofshare({"reproduce", "dual-kernel", "--set", "policy.latency_bound=1us"}).err,
@@ -90,12 +89,6 @@ TEST_CASE("The Dual-Kernel experiment covers every program, and obeys what its t
   CHECK(
       roofshare({"reproduce", "dual-kernel", "--jobs", "2", "--set", "tenants.urgent.kernels.0.threads=2000"}).status ==
       2);
-}
-
-TEST_CASE("Text in a page of charts stays text") {
-  const std::string page = chart_page({{.title = "</script><b>bold"}});
-  CHECK_THAT(page, !contains("<b>bold"));
-  CHECK_THAT(page, contains("\\u003c/script>\\u003cb>bold"));
 }
 
 }  // namespace roofshare::testing

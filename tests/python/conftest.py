@@ -3,6 +3,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from browser import browse, chromium  # noqa: F401
 
 ROOT = Path(__file__).parents[2]
 

@@ -173,6 +173,8 @@ def test_a_sweeps_rows_are_typed_alike_from_every_store(output):
     frame = rows.to_pandas()
     assert frame.astype(object).where(pandas.notna(frame), None).to_dict("records") == [dict(row) for row in rows]
     assert pickle.loads(pickle.dumps(rows)) == rows
+    assert rows[1].tenants["=a"].target_met
+    assert list(~frame["tenants.=a.target_met"][:3]) == [True, False, False]
     assert "4 rows" in rows._repr_html_()
 
 
@@ -204,6 +206,7 @@ def test_tune_times_a_function():
     tuning = roofshare.tune(function=launch, budget="100%")
     assert (tuning.best.x, tuning.best.time_s) == (192, 1e-3)
     assert [trial.x for trial in tuning.trials] == tried
+    assert roofshare.tune(function=lambda y, x: 1 + abs(x - 32) + abs(y - 4), budget="100%").best["x"] == 32
     with pytest.raises(ZeroDivisionError):
         roofshare.tune(function=lambda x, y: 1 / 0)
 

@@ -1,5 +1,6 @@
 """Does a policy in Python do what one in C++ would, and is a faulty one told so?"""
 
+import copy
 import math
 import os
 import pickle
@@ -7,6 +8,7 @@ import random
 import runpy
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 from conftest import command, two_tenants
@@ -168,6 +170,7 @@ def assign(path, value):
         ("partitions", [], "makes 0 partitions"),
         ("kernels[0].sms", range(5), "oversubscribes: it gives out SM 4, and there are SMs 0 to 3"),
         ("kernels[0].sms", 2, "takes the SMs' numbers"),
+        ("kernels[0].sms", [True] * 4, "no mask"),
         ("kernels[0].rank", math.nan, "a rank that is not a number"),
         ("kernels[0].rank", "high", "'high' for 'rank', which takes a number"),
         ("kernels[0].limit", 1.5, "takes whole numbers"),
@@ -246,7 +249,7 @@ def test_names_and_parameters_are_checked():
         ("mps", {}, "built in"),
         ("My Policy", {}, "small letters"),
         ("mine", {"quantum": 3}, "'quantum' is a time under timeslice"),
-        ("mine", {"wait": "soon"}, "wait: "),
+        ("mine", {"wait": "soon"}, "wait: a parameter is"),
     ]:
         with pytest.raises(roofshare.InputError, match=message):
             type("Mine", (Policy,), {"name": name, "parameters": parameters})
@@ -264,3 +267,46 @@ def test_a_pickled_scenario_brings_its_policy_to_another_process():
     data = pickle.dumps(roofshare.load(two_tenants(), policy=policy_that(assign("kernels[1].rank", -1))))
     script = "import pickle, sys; print(round(pickle.load(sys.stdin.buffer).run().tenants['b'].finish_s, 9))"
     assert subprocess.run([sys.executable, "-c", script], input=data, capture_output=True).stdout == b"0.001\n"
+
+
+FAVOURITE = 0
+
+
+def favouring():
+    class Favour(Policy, name="favour"):
+        def start(self, scenario, orders):
+            orders.kernels[FAVOURITE].rank = -1
+
+    return Favour
+
+
+def end_of_b(scenario):
+    return round(scenario.run().tenants["b"].finish_s * 1e3, 6)
+
+
+def test_an_edited_policy_neither_resumes_old_rows_nor_lingers_in_a_worker(monkeypatch):
+    policy = favouring()
+    scenario = roofshare.load(two_tenants(), policy=policy)
+    with ProcessPoolExecutor(1) as pool:
+        roofshare.sweep(scenario, {"seed": [1, 2]}, output="rows.csv", executor=pool)
+        roofshare.sweep(scenario, {"seed": [1, 2]}, output="rows.csv", resume=True)
+        assert pool.submit(end_of_b, copy.copy(scenario)).result() == 4
+        monkeypatch.setitem(globals(), "FAVOURITE", 1)
+        assert end_of_b(scenario) == pool.submit(end_of_b, scenario).result() == 1
+    with pytest.raises(roofshare.InputError, match="differs in the code of the policy"):
+        roofshare.sweep(scenario, {"seed": [1, 2]}, output="rows.csv", resume=True)
+
+
+def test_slips_that_would_do_nothing_are_refused():
+    def generator(self, view, orders):
+        yield
+
+    for members, message in [
+        ({"deside": lambda self, view, orders: None}, "did you mean 'decide'"),
+        ({"decide": generator}, "no yield"),
+        ({"tenant_keys": "priority"}, "is a list"),
+    ]:
+        with pytest.raises(roofshare.InputError, match=message):
+            type("Mine", (Policy,), {"name": "slip"} | members)
+    with pytest.raises(PolicyError, match="in place"):
+        roofshare.run(two_tenants(), policy=policy_that(decide=lambda view, orders: orders))

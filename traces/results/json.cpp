@@ -49,6 +49,8 @@ Json to_json(const Scenario& scenario, const Result& result) {
   return json;
 }
 
+std::string compact_json(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
 std::string json_text(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
 }  // namespace roofshare

@@ -21,5 +21,7 @@ Json or_null(const std::optional<T>& value) {
 
 /// Indented, with a final newline. Bytes that are not UTF-8 become U+FFFD.
 std::string json_text(const Json& json);
+/// The same on one line.
+std::string compact_json(const Json& json);
 
 }  // namespace roofshare

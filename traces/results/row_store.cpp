@@ -189,6 +189,15 @@ bool is_database(const std::filesystem::path& path) {
   return extension == ".sqlite" || extension == ".sqlite3" || extension == ".db";
 }
 
+void check_store_name(const std::filesystem::path& path) {
+  const std::string extension = lower(path.extension().string());
+  for (const char* other :
+       {".json", ".parquet", ".feather", ".gz", ".zip", ".xlsx", ".xls", ".html", ".yaml", ".pkl", ".h5", ".tsv"}) {
+    if (extension == other)
+      throw InputError(fmt::format("a sweep is written as .csv or .sqlite, and not as {}", other));
+  }
+}
+
 std::unique_ptr<RowStore> open_row_store(const std::filesystem::path& path, const Titles& titles,
                                          const std::string& record) {
   if (is_database(path)) return std::make_unique<DatabaseStore>(path, titles, record);
@@ -204,6 +213,31 @@ std::size_t rows_in(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
   for (std::string line; std::getline(file, line) && !file.eof();) ++rows;
   return std::max<std::size_t>(rows, 1) - 1;
+}
+
+void for_each_row(const std::filesystem::path& path, std::size_t columns,
+                  const std::function<void(std::span<const std::string>)>& visit) {
+  auto next = [&, line = 1](std::span<const std::string> cells) mutable {
+    if (++line; cells.size() != columns) throw InputError(origin_in(path, line), "the row has been edited");
+    visit(cells);
+  };
+  if (is_database(path)) {
+    std::vector<std::string> cells;
+    return Database(path).each("SELECT * FROM points ORDER BY point", [&](const Row& row) {
+      cells.resize(sqlite3_column_count(row.statement) - 1);
+      for (int column = 1; std::string & cell : cells) {
+        // SQLite's own text for a number has too few digits.
+        const bool is_real = sqlite3_column_type(row.statement, column) == SQLITE_FLOAT;
+        cell = is_real ? fmt::to_string(sqlite3_column_double(row.statement, column)) : row.text(column);
+        ++column;
+      }
+      next(cells);
+    });
+  }
+  std::ifstream file(path, std::ios::binary);
+  RowSplitter split;
+  std::string line;
+  for (std::getline(file, line); std::getline(file, line); checkpoint()) next(split(line));
 }
 
 std::string csv_line(std::span<const std::string> cells) {

@@ -31,12 +31,19 @@ class RowStore {
 /// By its name: .sqlite, .sqlite3 or .db.
 bool is_database(const std::filesystem::path& path);
 
+/// Throws an InputError if its extension promises another format.
+void check_store_name(const std::filesystem::path& path);
+
 /// A CSV file, or a database, which also holds `record`. It replaces any file of that name.
 std::unique_ptr<RowStore> open_row_store(const std::filesystem::path& path, const std::vector<std::string>& titles,
                                          const std::string& record);
 
 /// Of a finished file.
 std::size_t rows_in(const std::filesystem::path& path);
+
+/// Gives the cells of each row of a finished file with so many columns. Throws an InputError if it has others.
+void for_each_row(const std::filesystem::path& path, std::size_t columns,
+                  const std::function<void(std::span<const std::string>)>& visit);
 
 /// With its line end.
 std::string csv_line(std::span<const std::string> cells);

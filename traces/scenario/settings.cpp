@@ -94,6 +94,15 @@ KeyPath::KeyPath(std::string_view text, const Node& root, const Origin& origin) 
 
 NodePtr KeyPath::set(const NodePtr& root, const NodePtr& value) const { return set_below(root, 0, value); }
 
+NodePtr KeyPath::find(const NodePtr& root) const {
+  NodePtr node = root;
+  for (const auto& [key, index] : parts_) {
+    if (node)
+      node = !key.empty() ? node->find(key) : index < node->entries.size() ? node->entries[index].value : nullptr;
+  }
+  return node;
+}
+
 NodePtr KeyPath::set_below(const NodePtr& node, std::size_t level, const NodePtr& value) const {
   const std::string_view key = level == 0 ? "" : std::string_view(parts_[level - 1].key);
   const bool is_policy = level == 1 && key == "policy";

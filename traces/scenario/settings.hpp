@@ -18,6 +18,9 @@ class KeyPath {
   /// A copy of the scenario with this key set.
   [[nodiscard]] NodePtr set(const NodePtr& root, const NodePtr& value) const;
 
+  /// Its value there. Null if it is not written out.
+  [[nodiscard]] NodePtr find(const NodePtr& root) const;
+
   /// Whether the key has any effect under the scenario's policy.
   [[nodiscard]] bool used_by(const Scenario& scenario) const;
   /// The error for a key that none of the policies tried has a use for.

@@ -54,7 +54,6 @@ class Database {
     each(fmt::format("SELECT {} FROM {}", fmt::join(selected, ", "), table), visit);
   }
 
- private:
   void each(const std::string& query, const std::function<void(const Row&)>& visit) const {
     sqlite3_stmt* prepared = nullptr;
     if (sqlite3_prepare_v2(handle_.get(), query.c_str(), -1, &prepared, nullptr) != SQLITE_OK) fail();
@@ -66,6 +65,7 @@ class Database {
     }
   }
 
+ private:
   [[noreturn]] void fail() const {
     throw InputError(origin_, fmt::format("cannot read the database: {}. It must be whole, and not compressed",
                                           sqlite3_errmsg(handle_.get())));

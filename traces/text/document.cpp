@@ -14,7 +14,6 @@
 namespace roofshare {
 namespace {
 
-constexpr std::size_t max_document_bytes = std::size_t{16} << 20;
 constexpr std::size_t max_depth = 16;
 constexpr std::size_t max_keys = 64;
 /// Held at once, and counted after aliases are expanded.
@@ -186,8 +185,10 @@ NodePtr mapping_node(std::vector<Node::Entry> entries, const Origin& origin) {
 
 NodePtr load_document(const std::filesystem::path& path, const Origin& named_at) {
   Input input(path, max_document_bytes, named_at);
-  return Builder(input.origin(), true).parse(input.rest());
+  return parse_document(input.rest(), input.origin());
 }
+
+NodePtr parse_document(std::string text, const Origin& file) { return Builder(file, true).parse(std::move(text)); }
 
 NodePtr parse_lists_by_item(std::string text, const Origin& source, const ItemReader& read_item) {
   return Builder(source, true, read_item).parse(std::move(text));

@@ -36,7 +36,11 @@ struct Node {
 NodePtr scalar_node(std::string text, const Origin& origin);
 NodePtr mapping_node(std::vector<Node::Entry> entries, const Origin& origin);
 
+inline constexpr std::size_t max_document_bytes = std::size_t{16} << 20;
+
 NodePtr load_document(const std::filesystem::path& path, const Origin& named_at = {});
+/// As if it had been read from that file.
+NodePtr parse_document(std::string text, const Origin& file);
 
 using ItemReader = std::function<void(std::string_view list, const Node& item)>;
 /// For a mapping with long lists. Their items go to `read_item` as they are parsed, and the lists come back empty.

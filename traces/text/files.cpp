@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <optional>
 #include <system_error>
 #include <utility>
 
@@ -15,6 +16,7 @@ std::string last_error() { return std::generic_category().message(errno); }
 
 thread_local FilesRead* listening = nullptr;
 thread_local const StandIns::Paths* stand_ins = nullptr;
+std::optional<std::filesystem::path> confined_to;
 
 }  // namespace
 
@@ -86,7 +88,17 @@ void FilesRead::add(const std::filesystem::path& path) {
 StandIns::StandIns(const Paths& paths) : outer_(std::exchange(stand_ins, &paths)) {}
 StandIns::~StandIns() { stand_ins = outer_; }
 
+void confine_inputs(const std::filesystem::path& folder) { confined_to = folder.empty() ? folder : canonical(folder); }
+
 std::filesystem::path located(const std::filesystem::path& path) {
+  if (confined_to) {
+    std::error_code unreadable;
+    // What does not exist may hide a link behind a "..", so it is resolved again.
+    std::filesystem::path real = weakly_canonical(weakly_canonical(absolute(path), unreadable), unreadable);
+    if (confined_to->empty() || std::ranges::mismatch(*confined_to, real).in1 != confined_to->end())
+      throw InputError(fmt::format("'{}' is outside the scenario's folder, so it is not read here", path.string()));
+    return real;
+  }
   if (stand_ins == nullptr) return path;
   const auto found = stand_ins->find(path.native());
   return found == stand_ins->end() ? path : std::filesystem::path(found->second);

@@ -75,7 +75,11 @@ class StandIns {
   const Paths* outer_;
 };
 
-/// Where an input is read from.
+/// From now on, this process reads only inputs that lie within that folder, once links are followed; if it is empty,
+/// none.
+void confine_inputs(const std::filesystem::path& folder);
+
+/// Where an input is read from. Throws an InputError if it may not be.
 std::filesystem::path located(const std::filesystem::path& path);
 
 /// Writes all of `bytes` to a file descriptor, or throws a std::system_error that names `what`.

@@ -3,16 +3,14 @@
 #include <span>
 
 #include "traces/profiles/profile.hpp"
+#include "traces/text/embedded.hpp"
 #include "traces/workloads/generators.hpp"
 
 // The workloads that are built in. In their names, letter case and punctuation do not matter.
 namespace roofshare {
 
 /// A measured program, as the text of a workload file.
-struct BundledProgram {
-  std::string_view name;
-  std::string_view text;
-};
+using BundledProgram = EmbeddedFile;
 
 /// The files under `programs/`, which the build compiles in.
 std::span<const BundledProgram> bundled_programs();

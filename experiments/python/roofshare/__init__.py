@@ -7,9 +7,9 @@ print(roofshare.compare(roofshare.EXAMPLES / "serving.yaml"))
 import pathlib
 
 from ._engine import Note, core
-from .commands import advise, compare, conform, inspect, load, run, search, sweep, tune
-from .policy import Orders, Partition, Policy, Preemption, Setup, View
-from .results import Advice, Comparison, Conformance, Inspection, Record, Result, Search, Table, Tuning
+from .commands import advise, compare, conform, grade, inspect, load, run, search, sweep, tune
+from .policy import KernelOrder, Orders, Partition, Policy, Preemption, Setup, TenantOrder, View
+from .results import Advice, Comparison, Conformance, Grade, Inspection, Record, Result, Search, Table, Tuning
 from .scenario import Scenario
 from .sweeps import Sweep, read_sweep
 
@@ -23,8 +23,10 @@ __all__ = [
     "Advice",
     "Comparison",
     "Conformance",
+    "Grade",
     "InputError",
     "Inspection",
+    "KernelOrder",
     "Note",
     "Orders",
     "Partition",
@@ -38,11 +40,13 @@ __all__ = [
     "Setup",
     "Sweep",
     "Table",
+    "TenantOrder",
     "Tuning",
     "View",
     "advise",
     "compare",
     "conform",
+    "grade",
     "inspect",
     "load",
     "read_sweep",

@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 
-from ._engine import core, turn
+from ._engine import core
 
 
 def main() -> int:
@@ -20,8 +20,7 @@ def main() -> int:
         except (OSError, core.InputError) as error:
             print(f"roofshare: ROOFSHARE_POLICIES: {error}", file=sys.stderr)
             return 2
-    with turn:
-        return core.main(sys.argv[1:], [sys.executable, "-m", "roofshare"])
+    return core.main(sys.argv[1:], [sys.executable, "-m", "roofshare"])
 
 
 if __name__ == "__main__":

@@ -17,6 +17,8 @@ def _plain(value: Any) -> Any:
         return os.fspath(value)
     if isinstance(value, type) and issubclass(value, Policy):
         return name_of(value)
+    if isinstance(value, Policy):
+        raise TypeError(f"give the class {type(value).__name__} itself: each run makes an instance of its own")
     if isinstance(value, Mapping):
         return dict(value)
     if hasattr(value, "tolist"):  # Of numpy or pandas.

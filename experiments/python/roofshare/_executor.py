@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import json
 import math
-import re
 import time
 import uuid
 from collections import OrderedDict
@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from ._engine import core, turn
 from ._luggage import Luggage, pack
-from .policy import register, registered
 from .scenario import Recipe
 
 TASK_SECONDS = 0.25  # Long beside a scheduler's overhead, and little to lose with a worker.
@@ -35,14 +34,9 @@ class Job(NamedTuple):
 
 class _Loaded:
     def __init__(self, job: Job) -> None:
-        self.policies = job.luggage.unpack_policies()
-        self.register()
+        self.policies = job.luggage._replace(files={})
+        self.policies.register_policies()
         self.maker = core.RowMaker(job.arguments, job.recipe.read(job.luggage.unpack_files(self)), job.record)
-
-    def register(self) -> None:
-        for policy in self.policies:
-            if registered.get(policy.name) is not policy:
-                register(policy)
 
 
 _loaded: OrderedDict[str, _Loaded] = OrderedDict()
@@ -58,7 +52,7 @@ def sweep_points(key: str, begin: int, end: int, job: Job | None) -> tuple[bytes
         _loaded.move_to_end(key)
         if len(_loaded) > JOBS_KEPT_BY_WORKER:
             _loaded.popitem(last=False)
-        _loaded[key].register()
+        _loaded[key].policies.register_policies()
         start = time.perf_counter()
         return _loaded[key].maker.rows(begin, end), time.perf_counter() - start
 
@@ -74,8 +68,8 @@ class Dealer(NamedTuple):
         self, record: str, files: dict[str, str], first: int, points: int, take: Callable[[bytes], None]
     ) -> None:
         """Called by the compiled module, in this thread's turn."""
-        words = dict.fromkeys(re.findall(r"[\w-]+", record.lower()))
-        job = Job(self.recipe, self.arguments, record, pack(self.document.files | files, words))
+        policies = json.loads(record).get("policy_revisions", {})
+        job = Job(self.recipe, self.arguments, record, pack(self.document.files | files, policies))
         running: dict[Future[tuple[bytes, float] | None], tuple[int, int]] = {}
         # The executor's threads, and its forks, need turns of their own.
         turn.release()

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ._engine import core
-from .policy import Policy, registered
+from .policy import Policy, register, registered, revisions
 
 Stamp = tuple[int, int, int]
 
@@ -22,7 +22,7 @@ def stamp_of(path: str | os.PathLike[str]) -> Stamp:
 
 class Luggage(NamedTuple):
     files: dict[str, bytes]  # By the name that the scenario knows each by.
-    policies: list[bytes]
+    policies: dict[tuple[str, str], bytes]  # By name and revision.
 
     def unpack_files(self, owner: object) -> dict[str, str]:
         """Puts them in a folder that lasts as long as `owner`, and returns where each is."""
@@ -40,8 +40,15 @@ class Luggage(NamedTuple):
             place.write_bytes(self.files[name])
         return {name: str(place) for name, place in places.items()}
 
-    def unpack_policies(self) -> list[type[Policy]]:
-        return [pickle.loads(policy) for policy in self.policies]
+    def register_policies(self) -> list[str]:
+        """Returns the names under which it has replaced other code. Unpickling a class that this process already has
+        would cut that class off from its globals."""
+        replaced = []
+        for (name, revision), data in self.policies.items():
+            if revisions.get(name) != revision:
+                replaced += [name] * (name in registered)
+                register(pickle.loads(data), revision)
+        return replaced
 
 
 def pack(files: Mapping[str, str], policies: Iterable[str]) -> Luggage:
@@ -49,8 +56,8 @@ def pack(files: Mapping[str, str], policies: Iterable[str]) -> Luggage:
     for name, place in files.items():
         if not Path(place).is_file():
             raise core.InputError(f"'{name}' is gone or is a pipe, so it cannot go to another process")
-    own = [registered[name] for name in policies if name in registered]
-    return Luggage({name: Path(place).read_bytes() for name, place in files.items()}, list(map(_by_value, own)))
+    own = {(name, revisions[name]): _by_value(registered[name]) for name in policies if name in registered}
+    return Luggage({name: Path(place).read_bytes() for name, place in files.items()}, own)
 
 
 def _by_value(policy: type[Policy]) -> bytes:

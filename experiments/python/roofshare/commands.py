@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ._arguments import Path, Settings, assignments, each_of, joined, options, text_of
 from ._engine import core, turn, warn_of
-from .policy import Policy
-from .results import Advice, Answer, Comparison, Conformance, Inspection, Result, Search, Tuning
+from .policy import Policy, refresh
+from .results import Advice, Answer, Comparison, Conformance, Grade, Inspection, Result, Search, Tuning
 from .scenario import DeviceChoice, PolicyChoice, Scenario, Source, opened, scenario_options
 from .sweeps import Sweep, read_sweep
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _Answer = TypeVar("_Answer", bound=Answer)
 Words = str | Iterable[str] | None
 Sides = str | int | Sequence[int] | None
+_SIDES = ("x", "y", "z")
 _GIVEN = ["--", "scenario"]  # The operand that a document stands in for.
 
 
@@ -51,13 +52,24 @@ def load(
 
 
 def run(
-    source: Source, *, device: DeviceChoice = None, policy: PolicyChoice = None, set: Settings | None = None
+    source: Source,
+    *,
+    report: Path | None = None,
+    timeline: Path | None = None,
+    window: Words = None,
+    force: bool = False,
+    device: DeviceChoice = None,
+    policy: PolicyChoice = None,
+    set: Settings | None = None,
 ) -> Result:
     """Simulates one schedule.
 
     `source` is a scenario file, a dict with the same keys, a loaded Scenario, or a list of profiles and workloads that
     each become a closed tenant. `set` changes keys by their paths, as in {"tenants.batch.share": "30%"}.
     """
+    if pictures := options(report=report, timeline=timeline):
+        pictures += options(window=joined(window), force=force)
+        return _call(Result, ["run", *pictures, *scenario_options(device, policy, set), *_GIVEN], opened(source)[1])
     if isinstance(source, Scenario):
         return source.run(set, device=device, policy=policy)
     return load(source, device=device, policy=policy, set=set).run()
@@ -65,9 +77,12 @@ def run(
 
 def compare(
     source: Source,
-    policies: str | Iterable[PolicyChoice] | None = None,
+    policies: str | Iterable[PolicyChoice | object] | None = None,
     *,
     rank_by: str | None = None,
+    report: Path | None = None,
+    window: Words = None,
+    force: bool = False,
     device: DeviceChoice = None,
     policy: PolicyChoice = None,
     set: Settings | None = None,
@@ -76,7 +91,8 @@ def compare(
 
     By default it tries the ways of sharing that the device offers, and `policy` beside them.
     """
-    given = options(policies=joined(policies), rank_by=rank_by) + scenario_options(device, policy, set)
+    given = options(policies=joined(policies), rank_by=rank_by, report=report, window=joined(window), force=force)
+    given += scenario_options(device, policy, set)
     return _call(Comparison, ["compare", *given, *_GIVEN], opened(source)[1])
 
 
@@ -96,6 +112,7 @@ def sweep(
     resume: bool = False,
     jobs: int | None = None,
     executor: Executor | Any = None,
+    report: Path | None = None,
     device: DeviceChoice = None,
     policy: PolicyChoice = None,
     set: Settings | None = None,
@@ -110,6 +127,9 @@ def sweep(
     """
     import tempfile
 
+    if isinstance(executor, type):
+        raise TypeError(f"give an instance, as in: with {executor.__name__}() as executor")
+    refresh()
     recipe, document = opened(source)
     plan = options(
         random=random, latin=latin, sample_seed=sample_seed, mixes=mixes, replications=replications, fields=fields
@@ -117,7 +137,7 @@ def sweep(
     plan += _axes(vary, pair) + scenario_options(device, policy, set)
     with tempfile.TemporaryDirectory(prefix="roofshare-") as folder:
         file = pathlib.Path(folder, "rows.csv") if output is None else pathlib.Path(output)
-        given = options(output=file, force=force, resume=resume, jobs=jobs if executor is None else None)
+        given = options(report=report, output=file, force=force, resume=resume, jobs=jobs if executor is None else None)
         arguments = ["sweep", *plan, *given, *_GIVEN]
         dealer = None
         if executor is not None:
@@ -147,6 +167,7 @@ def search(
     output: Path | None = None,
     force: bool = False,
     jobs: int | None = None,
+    report: Path | None = None,
     device: DeviceChoice = None,
     policy: PolicyChoice = None,
     set: Settings | None = None,
@@ -156,7 +177,7 @@ def search(
     `vary` is as for `sweep`, and also takes intervals such as "20:108". A constraint reads "fairness>=0.8".
     """
     given = options(minimize=minimize, maximize=maximize, subject_to=subject_to, schedule=schedule)
-    given += options(worst_case=worst_case, evaluations=evaluations, search_seed=search_seed)
+    given += options(report=report, worst_case=worst_case, evaluations=evaluations, search_seed=search_seed)
     given += options(output=output, force=force, jobs=jobs) + _axes(vary, pair) + scenario_options(device, policy, set)
     return _call(Search, ["search", *given, *_GIVEN], opened(source)[1])
 
@@ -169,11 +190,12 @@ def advise(
     output: Path | None = None,
     force: bool = False,
     jobs: int | None = None,
+    report: Path | None = None,
     device: DeviceChoice = None,
     set: Settings | None = None,
 ) -> Advice:
     """Finds the best legal way to share a real GPU, or each of `devices`, and the commands that set it up."""
-    given = options(devices=joined(devices), effort=effort, output=output, force=force, jobs=jobs)
+    given = options(devices=joined(devices), effort=effort, report=report, output=output, force=force, jobs=jobs)
     return _call(Advice, ["advise", *given, *scenario_options(device, None, set), *_GIVEN], opened(source)[1])
 
 
@@ -221,15 +243,19 @@ def tune(
 
         if command is not None or "timeout" in others:
             raise core.InputError("'function' goes with neither 'command' nor 'timeout'")
-        sides = sum(
-            it.default is it.empty or it.name in ("x", "y", "z") for it in signature(function).parameters.values()
-        )
-        if not 1 <= sides <= 3:
+        wanted = [
+            it.name for it in signature(function).parameters.values() if it.default is it.empty or it.name in _SIDES
+        ]
+        sides = len(wanted)
+        if not 1 <= sides <= len(_SIDES):
             raise core.InputError("'function' must take x, or x and y, or x, y and z")
         command = " ".join(["function", "{x}", "{y}", "{z}"][: sides + 1])
+        by_name = sorted(wanted) == list(_SIDES[:sides])
 
         def timer(*shape: int) -> float | None:
-            seconds = function(*shape[:sides])
+            seconds = (
+                function(**dict(zip(_SIDES[:sides], shape, strict=False))) if by_name else function(*shape[:sides])
+            )
             return None if seconds is None else float(seconds)
 
     given = options(command=command, candidates=candidates, measured=measured, trials=trials, budget=budget, **others)
@@ -245,3 +271,8 @@ def tune(
 def conform(policy: str | type[Policy], *, scenarios: int | None = None, seed: int | None = None) -> Conformance:
     """Holds a policy to the conformance suite, and raises a PolicyError that names the seeds where it fails."""
     return _call(Conformance, ["conform", *options(scenarios=scenarios, seed=seed), "--", text_of(policy)])
+
+
+def grade(policy: str | type[Policy], *, seed: int | None = None, workloads: int | None = None) -> Grade:
+    """Grades a policy's mean slowdown on seeded workloads, against the best schedules found. It goes with lesson 8."""
+    return _call(Grade, ["grade", *options(seed=seed, workloads=workloads), "--", text_of(policy)])

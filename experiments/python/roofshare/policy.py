@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from ._engine import core, turn
+from ._revision import revision_of
 
 InputError = core.InputError
 
@@ -189,8 +190,8 @@ class Orders:
     partition, `preemption`, `unit_cap`, `swaps_excess` and `one_process` are fixed once `start` has returned.
     """
 
-    kernels: Sequence[KernelOrder]
-    tenants: Sequence[TenantOrder]
+    kernels: list[KernelOrder]
+    tenants: list[TenantOrder]
     partitions: list[Partition]
     wake: Wake
     preemption: Preemption | None
@@ -242,21 +243,50 @@ class Policy:
 
 
 registered: dict[str, type[Policy]] = {}
+revisions: dict[str, str] = {}
 
 
-def register(policy: type[Policy]) -> None:
-    """It replaces any of that name, as when a notebook's cell is run again."""
-    parameters = {key: tuple(it) if isinstance(it, list) else it for key, it in policy.parameters.items()}
+def _check(policy: type[Policy], parameters: dict[str, Any]) -> None:
+    """For the slips that would otherwise run, and do nothing."""
+    from difflib import get_close_matches
+    from inspect import iscoroutinefunction, isgeneratorfunction
+
     choices = [it for it in parameters.values() if isinstance(it, tuple)]
     for word in (policy.name, *parameters, *(word for words in choices for word in words or [""])):
         if not isinstance(word, str) or not re.fullmatch(r"[a-z0-9_-]+", word):
             raise InputError(f"a name or a choice is made of small letters, digits, - and _, and {word!r} is not")
-    if "name" in parameters:
-        raise InputError("a parameter cannot be called 'name'")
+    for name, usual in parameters.items():
+        if name == "name" or isinstance(usual, bool) or isinstance(usual, str) and not re.match(r"[\d.]", usual):
+            raise InputError(f"{name}: a parameter is a time, a share, a number or a list of words, and is not 'name'")
+    if not set(policy.tenant_keys) <= set(Policy.tenant_keys):
+        raise InputError(f"tenant_keys is a list of some of {', '.join(Policy.tenant_keys)}")
+    for name in "start", "decide":
+        method = getattr(policy, name)
+        if isgeneratorfunction(method) or iscoroutinefunction(method):
+            raise InputError(f"{name} would never run: it is to be a plain method, with no yield or async")
+        own = [it.lower() for it, value in vars(policy).items() if callable(value)]
+        if method is getattr(Policy, name) and (near := get_close_matches(name, own, 1, 0.8)):
+            raise InputError(f"policy '{policy.name}' has a method '{near[0]}'; did you mean '{name}'?")
+
+
+def register(policy: type[Policy], revision: str | None = None) -> None:
+    """It replaces any of that name, as when a notebook's cell is run again."""
+    parameters = {key: tuple(it) if isinstance(it, list) else it for key, it in policy.parameters.items()}
+    _check(policy, parameters)
     summary = (policy.__doc__ or "").strip().partition("\n")[0]
+    revision = revision or revision_of(policy)
     with turn:
-        core.register_policy(policy.name, summary, parameters, policy.tenant_keys, bool(policy.preemptive))
+        core.register_policy(policy.name, summary, parameters, policy.tenant_keys, bool(policy.preemptive), revision)
         registered[policy.name] = policy
+        revisions[policy.name] = revision
+
+
+def refresh() -> None:
+    """Takes in what has changed since each class was defined, such as a global that it reads."""
+    with turn:
+        for name, policy in list(registered.items()):
+            if revision_of(policy) != revisions[name]:
+                register(policy)
 
 
 def name_of(policy: type[Policy]) -> str:
@@ -272,6 +302,9 @@ def _start(
 ) -> tuple[Callable[[View, Orders], None] | None, Orders]:
     """Called by the compiled module."""
     policy = registered[name]()
+    for key, usual in policy.parameters.items():
+        if isinstance(usual, int) and scenario.parameters.get(key, 0.5) % 1 == 0:
+            scenario.parameters[key] = int(scenario.parameters[key])
     reacts = type(policy).decide is not Policy.decide
     orders = Orders(
         kernels=[KernelOrder() for tenant in scenario.tenants for _ in tenant.streams],

@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     import pandas
 
 
-def _wrapped(value: Any) -> Any:
+def _wrapped(value: Any, key: str = "") -> Any:
     if isinstance(value, dict):
         return Result(value) if "main_cause" in value else Record(value)
-    if isinstance(value, list) and value and isinstance(value[0], dict):
+    if isinstance(value, list) and (isinstance(value[0], dict) if value else key in ("skipped", "trials", "faults")):
         return Table([_wrapped(item) for item in value])
     return value
 
@@ -56,7 +56,10 @@ class Record(Mapping[str, Any]):
 
     def __getitem__(self, path: str) -> Any:
         if path in self._data:
-            return _wrapped(self._data[path])
+            return _wrapped(self._data[path], path)
+        # A sweep's row has whole paths for keys.
+        if inner := {key.removeprefix(f"{path}."): it for key, it in self._data.items() if key.startswith(f"{path}.")}:
+            return Record(inner)
         return _by_path(self, path, self._data)
 
     def __getattr__(self, name: str) -> Any:
@@ -66,6 +69,11 @@ class Record(Mapping[str, Any]):
             return self[name]
         except KeyError:
             raise AttributeError(f"there is no field '{name}'; there are {', '.join(self)}") from None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_"):
+            raise AttributeError("a result is read-only; to_dict() gives a copy to change")
+        vars(self)[name] = value
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._data)
@@ -124,6 +132,9 @@ class Table(Sequence[Record]):
     def __len__(self) -> int:
         return len(self._rows)
 
+    def __contains__(self, item: object) -> bool:
+        return item in ((self._given_names or self._names) if isinstance(item, str) else self._rows)
+
     def __eq__(self, other: object) -> bool:
         return self._rows == (other._rows if isinstance(other, Table) else other)
 
@@ -132,6 +143,9 @@ class Table(Sequence[Record]):
 
     def _repr_html_(self) -> str:
         return html_table(self)
+
+    def to_dict(self) -> list[dict[str, Any]]:
+        return [row.to_dict() for row in self._rows]
 
     def to_pandas(self) -> pandas.DataFrame:
         """A row for each record, and a column for each path."""
@@ -193,7 +207,7 @@ class Comparison(Answer):
     ranked_by: str
     targets_first: bool
     results: Table
-    skipped: Sequence[Record]
+    skipped: Table
 
 
 class Search(Answer):
@@ -219,7 +233,7 @@ class Advice(Answer):
     ranked_by: str
     ranking_survives_error: bool
     results: Table
-    skipped: Sequence[Record]
+    skipped: Table
     scenario: str
     devices: Table
 
@@ -253,13 +267,24 @@ class Conformance(Answer):
     results: Table
 
 
+class Grade(Answer):
+    """`grade` is the mean, over the `workloads`, of the best `antt` found over the policy's."""
+
+    _main_table = "workloads"
+
+    grade: float
+    workloads: Table
+
+
 class _Figures(Record):
     """A part of a fresh result. It asks the engine for single figures, and for the JSON only when it must."""
 
+    _outcome: core.Outcome
+    _tenant: int
+    _prefix: str
+
     def __init__(self, outcome: core.Outcome, tenant: int = -1, prefix: str = "") -> None:
-        self._outcome = outcome
-        self._tenant = tenant
-        self._prefix = prefix
+        self.__dict__.update(_outcome=outcome, _tenant=tenant, _prefix=prefix)
 
     @cached_property
     def _data(self) -> dict[str, Any]:  # type: ignore[override]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Union
 from ._arguments import Path, Settings, assignments, each_of, json_of, options, text_of
 from ._engine import core, turn, warn_of
 from ._luggage import Luggage, Stamp, pack, stamp_of
-from .policy import Policy, register, registered
+from .policy import Policy, refresh
 from .results import FreshResult, Result
 
 DeviceChoice = Path | Mapping[str, Any] | None
@@ -29,7 +29,10 @@ class Recipe(NamedTuple):
             raise TypeError("it is loaded already; give the changes to its run()")
         if isinstance(source, Mapping):
             return Recipe(["run", *settings, "--", "scenario"], json_of(source))
-        return Recipe(["run", *settings, "--", *map(text_of, each_of(source))], None)
+        operands = list(map(text_of, each_of(source)))
+        if any("\n" in it or it.startswith("{") for it in operands):
+            raise TypeError("a source is a path, a list of paths, or one dict with 'tenants'; yaml.safe_load makes one")
+        return Recipe(["run", *settings, "--", *operands], None)
 
     def read(self, files: dict[str, str]) -> core.Document:
         with turn:
@@ -92,17 +95,16 @@ class Scenario:
 
     def __getstate__(self) -> tuple[Recipe, Luggage]:
         self._check_files()
+        refresh()
         return self._recipe, pack(self._document.files, [self._policy])
 
     def __setstate__(self, state: tuple[Recipe, Luggage]) -> None:
         recipe, luggage = state
         with turn:
-            # An old pickle must not undo the user's later edits of a policy.
-            own = dict(registered)
-            for policy in luggage.unpack_policies():
-                register(own.get(policy.name, policy))
+            replaced = luggage.register_policies()
             self._load(recipe, luggage.unpack_files(self))
             self._evaluator.take_notes()
+        warn_of(f"the policy '{name}' is now the one that came with the pickled scenario" for name in replaced)
 
     def __repr__(self) -> str:
         operands = self._recipe.arguments[self._recipe.arguments.index("--") + 1 :]

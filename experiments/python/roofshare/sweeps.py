@@ -44,6 +44,8 @@ class Sweep(Sequence[Record]):
         titles: list[str] = record["columns"]
         self.columns = [title + " (set)" * titles[place + 1 :].count(title) for place, title in enumerate(titles)]
         self._labels = titles.index("status") + 1
+        # With replications, a flag is the share of the runs in which it holds.
+        self._flags = [] if titles[-1].endswith(".ci95") else [it for it in titles if it.endswith(_FLAGS)]
 
     def _open(self) -> BinaryIO:
         """As CSV."""
@@ -63,9 +65,7 @@ class Sweep(Sequence[Record]):
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(self.columns)
-        flags = [place + 1 for place, column in enumerate(self.columns) if column.endswith(_FLAGS)]
-        # With replications, a flag is the share of the runs in which it holds.
-        flags = [] if self.columns[-1].endswith(".ci95") else flags
+        flags = [self.columns.index(flag) + 1 for flag in self._flags]
         with closing(sqlite3.connect(path.as_uri() + "?mode=ro", uri=True)) as database:
             for row in map(list, database.execute("SELECT * FROM points ORDER BY point")):
                 for place in flags:
@@ -112,6 +112,9 @@ class Sweep(Sequence[Record]):
         with self._open() as file:
             return Sweep, (self.record, file.read())
 
+    def to_dict(self) -> list[dict[str, Any]]:
+        return [row.to_dict() for row in self]
+
     def to_pandas(self) -> pandas.DataFrame:
         """The same rows and columns, with NaN for None."""
         import pandas
@@ -135,7 +138,7 @@ class Sweep(Sequence[Record]):
         for column in labels:
             texts = frame[column].fillna("").str.replace(re.compile(_GUARD), "", regex=True)
             frame[column] = texts if column.endswith(".name") else texts.map({it: _label(it) for it in texts.unique()})
-        return frame
+        return frame.astype(dict.fromkeys(self._flags, "boolean"))
 
 
 def read_sweep(path: str | Path) -> Sweep:

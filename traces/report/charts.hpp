@@ -3,13 +3,17 @@
 #include <string>
 #include <vector>
 
+#include "traces/results/json.hpp"
+
 namespace roofshare {
 
-/// Lines over one logarithmic axis or, with `categories`, groups of bars.
+/// Lines over one logarithmic axis or, with `categories`, groups of bars. With neither those nor `x`, it shows
+/// predictions against what each line has measured.
 struct Chart {
   struct Line {
     std::string name;
     std::vector<double> y{};  ///< For each x or category. NaN leaves a gap.
+    std::vector<double> x{};
   };
 
   std::string title;
@@ -32,7 +36,7 @@ struct ChartSection {
   std::string table{};  ///< Plain text, in columns.
 };
 
-/// One HTML file that needs no network: it holds a copy of the Chart.js that is installed. Throws if there is none.
-std::string chart_page(const std::vector<ChartSection>& sections);
+/// For `report_page`.
+Json chart_data(const std::vector<ChartSection>& sections);
 
 }  // namespace roofshare

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "experiments/cli/command.hpp"
+#include "sim/timeline/digest.hpp"
+#include "traces/text/files.hpp"
+
+namespace roofshare::cli {
+
+void declare_report(options::options_description& description);
+void declare_window(options::options_description& description);
+
+/// --window.
+Window window_of(const Call& call);
+
+/// The file of --report, if there is to be one. Whatever would stop it from being written is known at once.
+class Report {
+ public:
+  explicit Report(const Call& call);
+
+  explicit operator bool() const { return file_.has_value(); }
+  /// `table` is what the command prints.
+  void write(Json data, const std::string& table);
+
+ private:
+  const Call& call_;
+  std::optional<WholeFile> file_;
+};
+
+/// `roofshare run`, with this call's scenario and settings.
+std::string run_command_of(const Call& call);
+
+}  // namespace roofshare::cli

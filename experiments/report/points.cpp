@@ -1,0 +1,215 @@
+#include "experiments/report/points.hpp"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <boost/beast/core/detail/base64.hpp>
+#include <charconv>
+
+#include "experiments/space/fields.hpp"
+#include "traces/report/page.hpp"
+#include "traces/results/row_store.hpp"
+#include "traces/scenario/writer.hpp"
+
+namespace roofshare {
+namespace {
+
+/// Up to this many cells keep all their digits.
+constexpr std::size_t exact_cells = PointTable::most_cells / 4;
+constexpr std::size_t least_figures = 6;
+/// A key with many values also sends the text of each, which takes the room of this many cells.
+constexpr std::size_t cells_of_label = 2;
+
+/// Where there is no room for all figures, they are kept in this order.
+constexpr std::array usual_figures{"stp",        "fairness",         "*.latency_s.p99", "*.throughput_per_s",
+                                   "antt",       "makespan_s",       "deadline_misses", "simtbs.*",
+                                   "*.slowdown", "*.latency_s.mean", "utilization.*",   "*"};
+
+template <class Number>
+std::string base64_of(const std::vector<double>& values) {
+  namespace base64 = boost::beast::detail::base64;
+  const std::vector<Number> numbers(values.begin(), values.end());
+  std::string text(base64::encoded_size(numbers.size() * sizeof(Number)), '\0');
+  base64::encode(text.data(), numbers.data(), numbers.size() * sizeof(Number));
+  return text;
+}
+
+double number_in(const std::string& cell) {
+  if (cell == "true" || cell == "false") return cell == "true" ? 1 : 0;
+  double number = std::nan("");
+  std::from_chars(cell.data(), cell.data() + cell.size(), number);
+  return number;
+}
+
+/// The columns that there is room for, most usual first, each with any interval.
+std::vector<std::size_t> chosen_columns(const std::vector<std::string>& titles, std::size_t first, std::size_t room) {
+  std::vector<std::size_t> chosen;
+  std::vector<bool> taken(titles.size());
+  for (const char* pattern : usual_figures) {
+    for (std::size_t i = first; i < titles.size() && chosen.size() < room; ++i) {
+      if (taken[i] || titles[i].ends_with(".ci95") || fnmatch(pattern, titles[i].c_str(), 0) != 0) continue;
+      taken[chosen.emplace_back(i)] = true;
+      if (i + 1 < titles.size() && titles[i + 1].ends_with(".ci95")) chosen.push_back(i + 1);
+    }
+  }
+  return chosen;
+}
+
+/// Says how each key is given to `run`. One within another comes after it, and a path in a file counts from that file.
+void add_arguments(const std::vector<Axis>& axes, std::size_t first_key, Json& data) {
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const std::string& key = axes[i].key().text();
+    Json& column = data["keys"][first_key + i];
+    column["depth"] = axes[i].key().depth();
+    column["arguments"] = Json::array();
+    for (std::size_t index = 0; !axes[i].is_range() && index < axes[i].size(); ++index) {
+      const NodePtr entry = mapping_node({{key.substr(key.rfind('.') + 1), axes[i].value(index)}}, {});
+      const std::string text = value_text(*with_paths(entry, std::identity())->entries.front().value);
+      if (text != axes[i].text(index)) column["arguments"].push_back({axes[i].text(index), text});
+    }
+  }
+}
+
+}  // namespace
+
+PointTable::PointTable(std::vector<std::string> keys, std::vector<std::string> figures) {
+  for (std::string& key : keys) keys_.push_back({std::move(key)});
+  for (std::string& figure : figures) figures_.push_back({std::move(figure)});
+}
+
+void PointTable::add(std::span<const std::string> labels, std::span<const double> figures) {
+  for (std::size_t i = 0; i < keys_.size(); ++i) {
+    const auto [found, is_new] = keys_[i].places.try_emplace(labels[i], keys_[i].labels.size());
+    if (is_new) keys_[i].labels.push_back(labels[i]);
+    keys_[i].values.push_back(static_cast<double>(found->second));
+  }
+  for (std::size_t i = 0; i < figures_.size(); ++i) figures_[i].values.push_back(figures[i]);
+  ++rows_;
+}
+
+Json PointTable::json() const {
+  const bool exact = rows_ * (keys_.size() + figures_.size()) <= exact_cells;
+  Json data{{"rows", rows_}, {"exact", exact}, {"keys", Json::array()}, {"figures", Json::array()}};
+  for (const Column& key : keys_) {
+    Json& column = data["keys"].emplace_back(
+        Json{{"name", key.name}, {"labels", key.labels}, {"places", base64_of<float>(key.values)}});
+    // The labels as numbers, where units differ and the page could not tell.
+    const auto has_other_unit = [&key](const std::string& label) {
+      return split_quantity(label).unit != split_quantity(key.labels.front()).unit;
+    };
+    try {
+      std::vector<double> numbers;
+      if (std::ranges::any_of(key.labels, has_other_unit))
+        std::ranges::transform(key.labels, std::back_inserter(numbers), any_quantity);
+      column["numbers"] = numbers;
+    } catch (const InputError&) {
+      column["numbers"] = Json::array();
+    }
+  }
+  for (const Column& figure : figures_) {
+    if (std::ranges::none_of(figure.values, [](double value) { return std::isfinite(value); })) continue;
+    data["figures"].push_back({{"name", figure.name},
+                               {"is_time", is_time_field(figure.name)},
+                               {"more_is_better", more_is_better(figure.name)},
+                               {"values", exact ? base64_of<double>(figure.values) : base64_of<float>(figure.values)}});
+  }
+  return data;
+}
+
+Json sweep_data(const Sweep& sweep, const std::filesystem::path& file, const std::string& run) {
+  const std::vector<std::string>& titles = sweep.titles();
+  const auto keys = static_cast<std::size_t>(std::ranges::find(titles, "status") - titles.begin());
+  const std::size_t points = sweep.points();
+  std::size_t key_cells = keys;
+  for (const Axis& axis : sweep.axes()) key_cells += axis.size() > points / 10 ? cells_of_label : 0;
+  const std::size_t room = std::max(least_figures + key_cells, PointTable::most_cells / points) - key_cells;
+  const std::vector<std::size_t> columns = chosen_columns(titles, keys + 1, room);
+  const double kept_part = static_cast<double>(PointTable::most_cells) /
+                           static_cast<double>(points * (key_cells + std::min(room, columns.size())));
+
+  std::vector<std::string> names(columns.size());
+  std::ranges::transform(columns, names.begin(), [&titles](std::size_t column) { return titles[column]; });
+  PointTable table({titles.begin(), titles.begin() + static_cast<std::ptrdiff_t>(keys)}, names);
+  std::vector<double> figures(columns.size());
+  std::size_t illegal = 0;
+  std::string first_illegal;
+  RandomBits random(1);
+  for_each_row(file, titles.size(), [&](std::span<const std::string> cells) {
+    if (cells[keys] != "ok" && illegal++ == 0) first_illegal = cells[keys];
+    if (random.uniform() > kept_part) return;
+    std::ranges::transform(columns, figures.begin(), [&cells](std::size_t column) { return number_in(cells[column]); });
+    table.add(cells, figures);
+  });
+
+  Json data = table.json();
+  data.update({{"kind", "sweep"},
+               {"run", run},
+               {"points", points},
+               {"by_tails", sweep.has_queues()},
+               {"illegal", illegal},
+               {"first_illegal", first_illegal},
+               {"figures_left_out", titles.size() - keys - 1 - columns.size()},
+               {"mixed", keys - sweep.axes().size()}});
+  add_arguments(sweep.axes(), keys - sweep.axes().size(), data);
+  return data;
+}
+
+Json search_data(Search& search, const Search::Outcome& outcome, const std::string& run) {
+  Space& space = search.space();
+  const bool schedules = search.problem().sizes.size() > space.sizes().size();
+  std::vector<std::string> keys;
+  for (const Axis& axis : space.axes()) keys.push_back(axis.key().text());
+  if (schedules) keys.emplace_back("schedule");
+  std::vector<std::string> names;
+  for (const Search::Objective& objective : search.objectives()) names.push_back(objective.path);
+  names.insert(names.end(), {"meets the constraints", "order tried"});
+
+  // No option of `run` gives a schedule, so such a point takes its whole scenario along, and only the best have room.
+  constexpr std::size_t most_command_bytes = 3 << 20;
+  std::vector<const Scored*> tried;
+  for (const Scored& point : outcome.tried) {
+    if (std::isfinite(point.second.violation)) tried.push_back(&point);
+  }
+  std::ranges::stable_sort(tried, [](const Scored* a, const Scored* b) { return a->second < b->second; });
+  std::ranges::stable_partition(tried, [&outcome](const Scored* it) {
+    return std::ranges::count(outcome.answers, it->first, &Search::Answer::point) > 0;
+  });
+  PointTable table(keys, names);
+  std::vector<std::string> commands;
+  for (std::size_t bytes = 0; const Scored* it : tried) {
+    if (bytes > most_command_bytes ||
+        table.rows() * (keys.size() * (1 + cells_of_label) + names.size()) > PointTable::most_cells / 2)
+      break;
+    const NodePtr root = search.root_at(it->first);
+    std::vector<std::string> labels = space.values();
+    if (schedules) {
+      labels.push_back(search.schedule_at(it->first));
+      bytes += commands
+                   .emplace_back(fmt::format("printf %s {} | roofshare run /dev/stdin",
+                                             shell_word(scenario_file_text(space.reader(), root, {}))))
+                   .size();
+    }
+    std::vector<double> figures = it->second.objectives;
+    for (std::size_t i = 0; i < figures.size(); ++i) figures[i] *= search.objectives()[i].maximize ? -1 : 1;
+    figures.insert(figures.end(),
+                   {it->second.violation == 0 ? 1.0 : 0.0, static_cast<double>(it - outcome.tried.data() + 1)});
+    table.add(labels, figures);
+  }
+
+  Json data = table.json();
+  for (Json& figure : data["figures"]) {
+    const auto goal =
+        std::ranges::find(search.objectives(), figure["name"].get<std::string>(), &Search::Objective::path);
+    if (goal != search.objectives().end()) figure.update({{"more_is_better", goal->maximize}, {"is_objective", true}});
+  }
+  data.update({{"kind", "search"},
+               {"run", run},
+               {"commands", commands},
+               {"points", outcome.evaluated - outcome.illegal},
+               {"illegal", outcome.illegal},
+               {"mixed", 0}});
+  add_arguments(space.axes(), 0, data);
+  return data;
+}
+
+}  // namespace roofshare

@@ -1,0 +1,56 @@
+// Colours, numbers and elements. Users' text only ever becomes a text node, or a value in a chart's data.
+
+// Okabe and Ito's, which colour-blind readers can tell apart. Series also differ in shape.
+const colours = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#f0e442', '#6b6b6b'];
+const shapes = ['circle', 'square', 'triangle-up', 'diamond', 'cross', 'triangle-down', 'triangle-right'];
+const colourOf = place => colours[place % colours.length];
+const shapeOf = place => shapes[place % shapes.length];
+// Paul Tol's muted set, which is as safe, for what is not a tenant.
+const otherColours = ['#332288', '#88ccee', '#44aa99', '#117733', '#999933', '#ddcc77', '#cc6677', '#882255', '#aa4499', '#bbbbbb'];
+
+const number = (value, digits = 4) =>
+  Number.isFinite(value) ? (+value.toPrecision(digits)).toLocaleString('en', {maximumFractionDigits: 20}) : '–';
+const percent = part => `${number(100 * part, 3)}%`;
+const shortened = (text, most) => text.length > most ? `${text.slice(0, most - 1)}…` : text;
+const least = values => values.reduce((a, b) => b < a ? b : a, Infinity);
+const greatest = values => values.reduce((a, b) => b > a ? b : a, -Infinity);
+
+// In the unit that suits `size`.
+function time(seconds, digits = 4, size = seconds) {
+  if (!seconds) return seconds === 0 ? '0' : '–';
+  const [unit, name] = [[1, 's'], [1e-3, 'ms'], [1e-6, 'µs']].find(([unit]) => Math.abs(size) >= unit * 0.99995) ?? [1e-9, 'ns'];
+  return `${number(seconds / unit, digits)} ${name}`;
+}
+
+function prefixed(value) {
+  const power = Math.max(0, Math.min(5, Math.floor(Math.log10(value) / 3 + 1e-9)));
+  return number(value / 1000 ** power, 3) + ['', 'k', 'M', 'G', 'T', 'P'][power];
+}
+
+function add(parent, tag, properties = {}) {
+  return parent.appendChild(Object.assign(document.createElement(tag), properties));
+}
+
+// A labelled choice. Its value is the place of the option.
+function addChoice(parent, label, options, chosen, onchange) {
+  const select = add(add(parent, 'label', {textContent: `${label} `}), 'select', {onchange, name: label});
+  options.forEach((textContent, value) => add(select, 'option', {textContent, value}));
+  select.value = chosen;
+  return select;
+}
+
+function download(name, text, type) {
+  const href = URL.createObjectURL(new Blob([text], {type}));
+  Object.assign(document.createElement('a'), {href, download: name}).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}
+
+function showTip(handler, event, item, text) {
+  const tip = document.getElementById('tip') ?? add(document.body, 'div', {id: 'tip'});
+  tip.hidden = !text;
+  if (!text) return;
+  tip.textContent = text;
+  const below = event.clientY + 16;
+  tip.style.left = `${Math.max(0, Math.min(event.clientX + 12, innerWidth - tip.offsetWidth - 20))}px`;
+  tip.style.top = `${below + tip.offsetHeight > innerHeight ? event.clientY - tip.offsetHeight - 8 : below}px`;
+}

@@ -1,0 +1,46 @@
+// A page for each kind of data.
+
+const addSheet = page => add(page, 'div', {className: 'sheet'});
+
+function addTable(page, text) { add(page, 'pre', {textContent: text, id: 'table'}); }
+
+function addLead(page, result) {
+  add(page, 'p', {className: 'lead', textContent: result.main_cause});
+  add(page, 'p', {className: 'note', textContent: result.notes.join(' ')});
+}
+
+const pages = {
+  async run(page, {run, table}) {
+    addLead(page, run.result);
+    const sheet = addSheet(page);
+    addTable(page, table);
+    await drawRun(sheet, run);
+  },
+  compare(page, {runs, table}) {
+    addTable(page, table);
+    return drawComparison(addSheet(page), runs);
+  },
+  async advise(page, {runs, devices, table}) {
+    const sheet = addSheet(page);
+    addTable(page, table);
+    await adviceChart(Figure.in(sheet, 'ways', true), devices);
+    add(page, 'h2', {textContent: `The best of each way on ${runs[0].result.device}, at the load given`});
+    await drawComparison(addSheet(page), runs);
+  },
+  sweep: drawPoints,
+  async search(page, data) {
+    addTable(page, data.table);
+    await drawPoints(page, data);
+    add(page, 'h2', {textContent: 'The first answer'});
+    addLead(page, data.best.result);
+    await drawRun(addSheet(page), data.best);
+  },
+  sections: drawSections,
+};
+
+async function openPage(data) {
+  document.title = `Roofshare: ${data.title}`;
+  if (data.kind === 'playground') return (window.playground = new Playground(data)).update(Boolean(data.question));
+  add(document.body, 'h1', {textContent: document.title});
+  await pages[data.kind](document.body, data);
+}
