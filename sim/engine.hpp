@@ -39,6 +39,8 @@ struct RunOptions {
   Observer* observer = nullptr;
   /// If set, it is given each tenant's latencies in order, less the time spent behind its own earlier requests.
   std::vector<std::vector<Seconds>>* service_times = nullptr;
+  /// If set, these replace the first orders of the streams, as for trying a schedule that no policy gives.
+  std::span<const KernelOrder> kernel_orders{};
 };
 
 /// Runs one schedule: connects the tenants, the policy, the copy engines and the SM pools to the event loop. It keeps

@@ -52,6 +52,7 @@ void Engine::set_up(const Scenario& scenario, const RunOptions& options) {
   for (const Prepared* prepared : prepared_) stream_counts_.push_back(prepared->program.streams);
   orders_.reset(device.sms, stream_counts_);
   policy_ = start_policy(scenario, orders_, guard_);
+  for (std::size_t i = 0; i < options.kernel_orders.size(); ++i) orders_.change_kernel(i) = options.kernel_orders[i];
   guard_.check_kernels({}, orders_);
   policy_timer_ = policy_ ? orders_.timer : never;
   policy_due_ = false;

@@ -112,7 +112,8 @@ void Recorder::on_interval(Seconds now, Seconds length, const Partition& partiti
   for (const Partition& other : std::span(orders_->partitions).first(number))
     offset += other.switched_in ? other.sms : 0;
   const Device& device = scenario_.device;
-  const double all_warps = device.sms * empty_sm(device.sm).warps;
+  const int warps_per_sm = empty_sm(device.sm).warps;
+  const double all_warps = device.sms * warps_per_sm;
   ResourceVector work = resources();
   use_.occupancy.assign(scenario_.tenants.size(), 0);
   for (const SmClass* sm_class : classes) {
@@ -122,10 +123,10 @@ void Recorder::on_interval(Seconds now, Seconds length, const Partition& partiti
       const int warps = cohort.blocks * cohort.block().warps;
       LaunchRecord& launch = lane(cohort.launch->stream).launch;
       launch = {view.tenant, view.kernel, launch.ready, std::min(launch.start, from)};
-      add_blocks(
-          {from, now, view.tenant, cohort.launch->stream, view.kernel->code, offset + sm_class->first, sm_class->sms,
-           cohort.blocks, std::exchange(first_warp, first_warp + warps), warps, cohort.phase, cohort.draining},
-          cohort);
+      add_blocks({from, now, view.tenant, cohort.launch->stream, view.kernel->code, offset + sm_class->first,
+                  sm_class->sms, cohort.blocks, std::exchange(first_warp, first_warp + warps), warps,
+                  warps_per_sm - sm_class->free.warps, cohort.phase, cohort.draining},
+                 cohort);
       use_.occupancy[view.tenant] += warps * sm_class->sms / all_warps;
       const double flow = cohort.blocks * sm_class->sms * cohort.speed;
       if (cohort.phase == Phase::running) work += view.kernel->block_work * flow;
@@ -145,8 +146,8 @@ void Recorder::add_blocks(BlockRun run, const Cohort& cohort) {
   Seconds wave_end = run.from + cohort.remaining * wave;
   run.many_waves = (end - run.from) / wave > most_waves_apart;
   const auto place = [](const BlockRun& it) {
-    return std::tie(it.stream, it.kernel, it.first_sm, it.sms, it.blocks, it.first_warp, it.phase, it.draining,
-                    it.many_waves);
+    return std::tie(it.stream, it.kernel, it.first_sm, it.sms, it.blocks, it.first_warp, it.all_warps, it.phase,
+                    it.draining, it.many_waves);
   };
   const auto open = std::ranges::find_if(
       open_blocks_, [&](const BlockRun& it) { return place(it) == place(run) && reached(run.from, it.to); });

@@ -47,6 +47,7 @@ struct BlockRun {
   int blocks = 0;      ///< On each SM.
   int first_warp = 0;  ///< Those before it on the SM hold so many.
   int warps = 0;       ///< On each SM.
+  int all_warps = 0;   ///< Those of every resident there.
   Phase phase = Phase::running;
   bool draining = false;
   bool many_waves = false;  ///< Too many to give one by one.

@@ -147,9 +147,11 @@ def test_replications_give_bands_and_a_mix_from_python_has_a_command(browse):
 def test_a_search_draws_its_front_with_commands(browse, question):
     answers = report_of("search", *question)["answers"]
     page = browse("report.html")
-    front = sorted((it for it in marks(page, "front", "dots") if it["fill"] == "#0072b2"), key=lambda it: it["y"])
+    # An objective that is a key goes along the bottom.
+    first, second = "xy" if "device.sms" in answers[0]["objectives"] else "yx"
+    front = sorted((it for it in marks(page, "front", "dots") if it["fill"] == "#0072b2"), key=lambda it: it[first])
     assert len(answers) > 2
-    assert [(it["y"], it["x"]) for it in front] == [close(tuple(it["objectives"].values())) for it in answers]
+    assert [(it[first], it[second]) for it in front] == [close(tuple(it["objectives"].values())) for it in answers]
     click(page, "front", front[1])
     assert run_picked(page) == answers[1]["result"]
 

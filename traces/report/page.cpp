@@ -67,7 +67,7 @@ std::string shell_word(std::string_view word) {
            std::string_view("%+,-./:=@_").find(letter) != std::string_view::npos;
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
-  return "'" + boost::replace_all_copy(std::string(word), "'", R"('\'')") + "'";
+  return fmt::format("'{}'", boost::replace_all_copy(std::string(word), "'", R"('\'')"));
 }
 
 }  // namespace roofshare

@@ -35,7 +35,8 @@ void add_pieces(const Digest& digest, const TimelineWords& words, Json& data) {
   Json blocks = Json::array();
   for (const BlockRun& it : digest.blocks) {
     blocks.push_back({it.from.value, it.to.value, it.tenant, it.first_sm, it.sms, it.blocks, it.first_warp, it.warps,
-                      text(kind_of(it)), text(words.kernel(it.tenant, it.kernel)), it.many_waves ? 1 : 0});
+                      it.all_warps, text(kind_of(it)), text(words.kernel(it.tenant, it.kernel)),
+                      it.many_waves ? 1 : 0});
   }
   Json requests = Json::array();
   for (const RequestRecord& it : digest.requests)

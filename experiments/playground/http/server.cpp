@@ -40,7 +40,7 @@ void reply(httplib::Response& response, std::string body, const char* type) {
 }  // namespace
 
 void roofshare_serve(const Site& site) {
-  const std::string root = "/" + new_secret() + "/";
+  const std::string root = fmt::format("/{}/", new_secret());
   httplib::Server server;
   server.set_payload_max_length(most_request_bytes);
   server.set_tcp_nodelay(true);

@@ -66,6 +66,7 @@ def run(
 
     `source` is a scenario file, a dict with the same keys, a loaded Scenario, or a list of profiles and workloads that
     each become a closed tenant. `set` changes keys by their paths, as in {"tenants.batch.share": "30%"}.
+    `report` is a page of charts to write, and `timeline` a trace for Perfetto.
     """
     if pictures := options(report=report, timeline=timeline):
         pictures += options(window=joined(window), force=force)

@@ -31,6 +31,12 @@ function add(parent, tag, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
 }
 
+// What a command prints. Its sentences wrap, and its columns do not.
+function showTable(pre, text) {
+  pre.replaceChildren();
+  for (const line of text.trimEnd().split(/^/m)) add(pre, 'span', {textContent: line, className: line.includes('  ') ? '' : 'prose'});
+}
+
 // A labelled choice. Its value is the place of the option.
 function addChoice(parent, label, options, chosen, onchange) {
   const select = add(add(parent, 'label', {textContent: `${label} `}), 'select', {onchange, name: label});

@@ -46,7 +46,9 @@ function placeLabels(points, place, width) {
 
 // A series has `points` of {x, y} with any of {low, high, tip, label, hollow, onclick}. It is drawn as a `line`, as `marks`
 // of that size, or both, and as a band wherever its points have `low` and `high`. One with a `name` is in the legend.
-function xyChart(figure, {x, y, series, height = 250, legendTitle}) {
+function xyChart(figure, chart) {
+  figure.redraw = () => xyChart(figure, chart);
+  const {x, y, series, height = 250, legendTitle} = chart;
   const styled = series.map((it, place) => ({
     colour: colourOf(place), shape: shapeOf(place), ...it,
     points: it.points.filter(point => Number.isFinite(point.x) && Number.isFinite(point.y ?? point.low))}));
@@ -93,7 +95,9 @@ function xyChart(figure, {x, y, series, height = 250, legendTitle}) {
 
 // Each of `rows` has a `name` and any `remark`. `bars` have {row, from, to, colour, tip}, and may be one of `lanes` in their
 // row, or have an interval from `low` to `high`. `rule` is a value to mark.
-function barChart(figure, {x, rows, bars, legend = [], lanes = 1, rule}) {
+function barChart(figure, chart) {
+  figure.redraw = () => barChart(figure, chart);
+  const {x, rows, bars, legend = [], lanes = 1, rule} = chart;
   const pitch = lanes * (lanes > 1 ? 11 : rows.length > 12 ? 12 : 22) + 8;
   const thickness = (pitch - 8) / lanes;
   const placed = bars.filter(bar => Number.isFinite(bar.to)).map(bar => {
@@ -122,7 +126,9 @@ function barChart(figure, {x, rows, bars, legend = [], lanes = 1, rule}) {
 }
 
 // `x` and `y` have a title and `labels`. `cells` have {x, y} as places among those, and a `value`, a `tip` and any `onclick`.
-function heatMap(figure, {x, y, cells, title, format}) {
+function heatMap(figure, chart) {
+  figure.redraw = () => heatMap(figure, chart);
+  const {x, y, cells, title, format} = chart;
   const [low, high] = [least(cells.map(it => it.value)), greatest(cells.map(it => it.value))];
   const domain = cells.length ? [low, high > low ? high : low + (Math.abs(low) || 1)] : [0, 1];
   const roomy = x.labels.length * 56 < figure.width - 170 && y.labels.length <= 14;

@@ -41,6 +41,12 @@ function legendOf(entries, width, extra = {}) {
 
 const figures = new Map();
 
+let pendingResize;
+addEventListener('resize', () => {
+  clearTimeout(pendingResize);
+  pendingResize = setTimeout(() => figures.forEach(figure => figure.element.hidden || figure.redraw?.()), 150);
+});
+
 class Figure {
   // The one of that name, which is made if need be.
   static in(sheet, name, wide = false) {

@@ -2,7 +2,7 @@
 
 const addSheet = page => add(page, 'div', {className: 'sheet'});
 
-function addTable(page, text) { add(page, 'pre', {textContent: text, id: 'table'}); }
+function addTable(page, text) { showTable(add(page, 'pre', {id: 'table'}), text); }
 
 function addLead(page, result) {
   add(page, 'p', {className: 'lead', textContent: result.main_cause});
@@ -29,8 +29,8 @@ const pages = {
   },
   sweep: drawPoints,
   async search(page, data) {
-    addTable(page, data.table);
     await drawPoints(page, data);
+    addTable(page, data.table);
     add(page, 'h2', {textContent: 'The first answer'});
     addLead(page, data.best.result);
     await drawRun(addSheet(page), data.best);

@@ -7,6 +7,8 @@ function addLessonText(parent, markdown) {
   for (const block of markdown.trim().match(/```[^]*?```|(?:.+\n?)+/g)) {
     if (block.startsWith('```')) {
       add(parent, 'pre', {textContent: block.replace(/^```.*\n|\n```$/g, '')});
+    } else if (block.startsWith('#')) {
+      add(parent, 'h2', {textContent: block.replace(/^#+ /, '')});
     } else if (block.startsWith('|')) {
       const table = add(parent, 'table');
       block.trim().split('\n').forEach((line, place) => {
@@ -28,7 +30,7 @@ class Playground {
     add(aside, 'h1', {textContent: data.title});
     if (data.question) addLessonText(aside, data.question);
     this.editor = add(aside, 'textarea', {value: data.text, spellcheck: false, ariaLabel: 'Scenario', oninput: () => this.update(),
-                                          rows: Math.min(24, data.text.split('\n').length + 3)});
+                                          rows: Math.min(24, data.text.split('\n').length + 1)});
     this.error = add(aside, 'p', {className: 'error'});
     const row = add(aside, 'label', {className: 'knob', textContent: 'policy'});
     this.policy = add(row, 'select', {name: 'policy', onchange: () => this.set('policy', this.policy.value)});
@@ -109,7 +111,7 @@ class Playground {
     this.results.hidden = false;
     this.lead.textContent = answer.run.result.main_cause;
     this.notes.textContent = [...answer.notes, ...answer.run.result.notes].join(' ');
-    this.table.textContent = answer.run.summary;
+    showTable(this.table, answer.run.summary);
     await drawRun(this.sheet, this.last = answer.run);
   }
 }

@@ -59,7 +59,10 @@ class Points {
       return {...it, interval: byName.get(`${it.name}.ci95`)?.values,
               varies: it.values.some(value => Math.abs(value - first) > 1e-6 * Math.abs(first))};
     });
-    this.varied = this.keys.filter(key => key.labels.length > 1);
+    // Of keys that are paired, the first stands for all. Labels are numbered as they come, so their places are equal.
+    const areInStep = (a, b) => a.places.every((place, row) => place === b.places[row]);
+    this.varied = this.keys.filter((key, at) => key.labels.length > 1 && (data.kind === 'search' || key.labels.length === data.rows ||
+      !this.keys.slice(0, at).some(other => areInStep(other, key))));
   }
 
   text(figure, value) { return figure.is_time ? time(value) : number(value, 5); }
@@ -132,11 +135,10 @@ function lineChart(chart, points, rows, figure, along, across) {
 }
 
 function mapChart(chart, points, rows, figure, along, across) {
-  if (!across) return chart.hide();
   const [xs, ys] = [along.groups(mostGroups), across.groups(mostGroups)];
   const cells = points.summarise(rows, figure, row => ys.of(row) * mostGroups + xs.of(row));
   chart.describe(`${figure.name} over both`, `${cells.some(cell => cell.count > 1) ? 'A cell is the mean of the points in it. ' : ''}` +
-    `${cells.length < xs.all.length * ys.all.length ? 'A blank has no legal point. ' : ''}${joinedNote([along, xs], [across, ys])}`);
+    `${cells.length < xs.all.length * ys.all.length ? 'No legal point was tried in a blank. ' : ''}${joinedNote([along, xs], [across, ys])}`);
   return heatMap(chart, {
     x: {title: along.name, labels: xs.all.map(it => it.short)}, y: {title: across.name, labels: ys.all.map(it => it.short)},
     title: figure.name, format: figure.format, cells: cells.map(cell => {
@@ -186,6 +188,7 @@ function aggregationNote(data) {
     data.rows < data.points ? `To keep this file small, it holds ${data.kind === 'search' ? 'the best' : 'a random'} ` +
       `${number(data.rows, 9)} of the ${number(data.points, 12)}${legal} points.` : `It holds all ${number(data.points, 9)}${legal} points.`,
     data.figures_left_out ? `${data.figures_left_out} columns of figures are left out; --fields picks others.` : '',
+    data.kind === 'search' ? 'Only the front tells those that miss a constraint from the others.' : '',
     data.exact ? '' : 'Figures are rounded to seven digits.',
     data.illegal ? `${number(data.illegal, 12)} ${data.illegal > 1 ? 'are' : 'is'} illegal${data.first_illegal ? `, the first because: ${data.first_illegal}` : ''}.` : '',
   ].filter(Boolean).join(' ');
@@ -205,7 +208,8 @@ function drawPoints(page, data) {
   const keys = points.varied.length ? [...points.varied].sort((a, b) => b.isNumeric - a.isNumeric || b.labels.length - a.labels.length) : points.keys;
   const names = figures.map(it => it.name);
   const placeOf = (...tests) => Math.max(0, tests.map(test => figures.findIndex(it => (it.varies || it.is_objective) && test(it))).find(it => it >= 0) ?? 0);
-  const goals = figures.filter(it => it.is_objective);
+  const isKey = figure => points.keys.some(key => key.name === figure.name);
+  const goals = figures.filter(it => it.is_objective).sort((a, b) => isKey(a) - isKey(b));
   const first = goals.length ? figures.indexOf(goals[0]) : placeOf(it => data.by_tails && it.name.endsWith('.p99'), it => true);
   const second = placeOf(it => it === goals[1], it => it.name === 'order tried', it => it.more_is_better !== figures[first].more_is_better && /throughput|p99/.test(it.name),
                          it => it !== figures[first]);
@@ -213,7 +217,7 @@ function drawPoints(page, data) {
   const chosen = {
     figure: addChoice(controls, 'Figure', names, first, redraw),
     along: addChoice(controls, 'by', keys.map(it => it.name), 0, redraw),
-    across: addChoice(controls, 'and by', [...keys.map(it => it.name), 'nothing else'], Math.min(1, keys.length), redraw),
+    across: addChoice(controls, 'and by', [...keys.map(it => it.name), 'nothing else'], keys[1]?.labels.length === data.rows && data.rows < 20 ? keys.length : Math.min(1, keys.length), redraw),
     against: addChoice(controls, 'Front against', names, second, redraw)};
   const filters = keys.filter(key => key.labels.length > 1 && key.labels.length <= 200).map(key =>
     [key, addChoice(controls, key.name, [...key.order.map(place => key.labels[place]), 'all'], key.order.length, redraw)]);
@@ -224,9 +228,9 @@ function drawPoints(page, data) {
     const across = keys[chosen.across.value] === along ? undefined : keys[chosen.across.value];
     const fixed = filters.filter(([key, select]) => select.value < key.order.length).map(([key, select]) => [key, key.order[select.value]]);
     const rows = points.rows.filter(row => fixed.every(([key, place]) => key.places[row] === place));
+    if (data.kind === 'search') Figure.in(sheet, 'front');
     const [lines, map, front] = ['lines', 'map', 'front'].map(name => Figure.in(sheet, name));
-    // Widths follow from which charts are shown.
-    lines.element.hidden = !along || along.name === 'schedule' && data.kind === 'search';
+    lines.element.hidden = !along || isKey(figure) || along.name === 'schedule' && data.kind === 'search';
     map.element.hidden = lines.element.hidden || !across;
     front.element.hidden = figure === against;
     return Promise.all([

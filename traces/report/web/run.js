@@ -21,6 +21,19 @@ function steps(run, rows, point) {
 const overRun = run => ({title: 'time', format: 'time', domain: [0, run.result.makespan_s]});
 const binNote = run => `Means over each ${time(run.use.bin_s, 3)}.`;
 
+// Wider bins where the values keep changing, since narrow steps would only make a blur.
+function withReadableBins(run) {
+  const {bin_s, resources, tenants} = run.use;
+  const changes = bins => bins.filter((value, bin) => value !== bins[bin - 1]).length;
+  if (greatest([...tenants, ...Object.values(resources)].map(changes)) <= 100) return run;
+  const width = bin => Math.max(0, Math.min(bin_s, run.result.makespan_s - bin * bin_s));
+  const joined = bins => bins.flatMap((value, bin) =>
+    bin % 2 ? [] : [(value * width(bin) + (bins[bin + 1] ?? 0) * width(bin + 1)) / (width(bin) + width(bin + 1))]);
+  return withReadableBins({...run, use: {
+    bin_s: 2 * bin_s, tenants: tenants.map(joined),
+    resources: Object.fromEntries(Object.entries(resources).map(([name, bins]) => [name, joined(bins)]))}});
+}
+
 function resourceChart(figure, run) {
   const used = Object.entries(run.use.resources).filter(([name, bins]) => greatest(bins) >= 0.02 || name === 'dram');
   if (!used.length) return figure.hide();
@@ -132,11 +145,12 @@ function latencyChart(figure, title, curves) {
 }
 
 function drawRun(sheet, run) {
+  const binned = withReadableBins(run);
   return Promise.all([
     timeline(sheet, [run]),
     causeChart(Figure.in(sheet, 'causes'), run.result.tenants.map(tenant => ({name: tenant.name, tenant}))),
-    occupancyChart(Figure.in(sheet, 'occupancy'), run),
-    resourceChart(Figure.in(sheet, 'resources'), run),
+    occupancyChart(Figure.in(sheet, 'occupancy'), binned),
+    resourceChart(Figure.in(sheet, 'resources'), binned),
     rooflineChart(Figure.in(sheet, 'roofline'), run),
     latencyChart(Figure.in(sheet, 'latencies'), 'Latency distribution', run.tenants.map(tenant => ({name: tenant.name, tenant})))]);
 }

@@ -31,7 +31,7 @@ function drawSections(page, {sections}) {
       const sheet = add(page, 'div', {className: 'sheet small'});
       for (const chart of charts) drawings.push(sectionChart(Figure.in(sheet, `chart-${figures.size + 1}`), chart));
     }
-    add(page, 'pre', {textContent: section.table});
+    showTable(add(page, 'pre'), section.table);
   }
   return Promise.all(drawings);
 }

@@ -31,20 +31,21 @@ class TimelineLayout {
       this.label(`SM ${sm}`, top + sm * pitch + (apart ? pitch / 2 : 5));
       if (apart || sm === 0) this.rules.push({y: top + sm * pitch});
     }
-    for (const [from, to, tenant, first, sms, blocks, firstWarp, warps, phase, kernel, manyWaves] of run.blocks) {
+    for (const [from, to, tenant, first, sms, blocks, firstWarp, warps, allWarps, phase, kernel, manyWaves] of run.blocks) {
       const kind = run.texts[phase];
       const moving = !['running', 'draining'].includes(kind);
-      if (moving) this.kinds.add('state being moved');
+      this.kinds.add(moving ? 'state being moved' : kind);
       const tip = () => `${run.tenants[tenant].name}: ${run.texts[kernel]}, ${kind}\n${blocks} block${blocks > 1 ? 's' : ''} on ` +
         `${sms > 1 ? `each of SMs ${first} to ${first + sms - 1}` : `SM ${first}`}, with ${percent(warps / run.warps_per_sm)} of its warp slots\n` +
         `${time(to - from)} from ${time(from, 6)}${manyWaves ? ', in many waves' : ''}`;
-      const box = (y, height) => this.boxes.push({from, to, y, height, tip, tenant, role: 'blocks', fill: moving ? '#882255' : colourOf(tenant)});
-      const [offset, part] = [firstWarp / run.warps_per_sm, warps / run.warps_per_sm];
-      // Where SMs are too thin to draw one by one, those that are alike share a band, of the same area.
-      if (!apart) box(top + (first + sms * offset) * pitch, sms * part * pitch);
-      const pieces = part * pitch / blocks >= 4 ? blocks : 1;
+      const box = (y, height, opacity = 1) => this.boxes.push({
+        from, to, y, height, tip, role: 'blocks', opacity, fill: moving ? '#882255' : colourOf(tenant), draining: kind === 'draining'});
+      // Where SMs are too thin to draw one by one, those that are alike share a band.
+      if (!apart) box(top + (first + sms * firstWarp / allWarps) * pitch, sms * warps / allWarps * pitch, 0.4 + 0.6 * allWarps / run.warps_per_sm);
+      const [offset, height] = [firstWarp, warps].map(it => it / run.warps_per_sm * (pitch - 3));
+      const pieces = height / blocks >= 4 ? blocks : 1;
       for (let sm = first; apart && sm < first + sms; ++sm) {
-        for (let piece = 0; piece < pieces; ++piece) box(top + (sm + offset + piece * part / pieces) * pitch, part * pitch / pieces);
+        for (let piece = 0; piece < pieces; ++piece) box(top + sm * pitch + 2 + offset + piece * height / pieces, height / pieces);
       }
     }
     this.rules.push({y: this.height += run.sms * pitch});
@@ -62,7 +63,7 @@ class TimelineLayout {
       const {fill, part} = stateLooks.get(run.texts[kind]) ?? {fill: colourOf(tenant), part: 1};
       this.kinds.add(run.texts[kind]);
       this.boxes.push({
-        from, to, tenant, fill, y: top + lane * pitch + tall * (1 - part) / 2, height: tall * part, role: run.texts[kind],
+        from, to, fill, y: top + lane * pitch + tall * (1 - part) / 2, height: tall * part, role: run.texts[kind],
         text: part === 1 && tall > 12 ? run.texts[title] : '',
         tip: () => `${run.tenants[tenant].name}: ${run.texts[title]}, ${time(to - from)} from ${time(from, 6)}\n${run.texts[reason]}`.trim()});
     }
@@ -82,12 +83,14 @@ class TimelineLayout {
     return [
       ...run.tenants.slice(0, 16).map(({name}, place) => ({name, colour: colourOf(place)})),
       ...[...[...stateLooks].map(([name, {fill, part}]) => ({name, colour: fill, shape: bar(part)})),
+          {name: 'draining', colour: '#000', shape: 'M-1.2,-0.12h0.5v0.24h-0.5ZM-0.25,-0.12h0.5v0.24h-0.5ZM0.7,-0.12h0.5v0.24h-0.5Z'},
           {name: 'state being moved', colour: '#882255'}, {name: 'request', colour: '#333', shape: 'triangle-down'},
           {name: 'late request', colour: '#d55e00', shape: 'diamond'}].filter(it => this.kinds.has(it.name))];
   }
 }
 
 function drawTimeline(figure) {
+  figure.redraw = () => drawTimeline(figure);
   const {layout, shown: [from, to]} = figure;
   const margin = 18 + 6.8 * greatest(layout.labels.filter(it => it.align === 'right').map(it => it.text.length));
   const width = figure.width - margin - 30;
@@ -95,7 +98,7 @@ function drawTimeline(figure) {
   const boxes = layout.boxes.filter(box => box.to > from && box.from < to).map(box => {
     const [left, right] = [Math.max(box.from, from), Math.min(box.to, to)];
     const pixels = (right - left) * scale;
-    return {...box, left, right, pixels, tip: box.tip(), outline: pixels > 3 && box.height > 2 ? 0.7 : 0};
+    return {opacity: 1, ...box, left, right, pixels, tip: box.tip(), outline: pixels > 3 && box.height > 2 ? 0.7 : 0};
   });
   const named = boxes.filter(box => box.text && box.pixels > 44).map(box => ({
     left: box.left, y: box.y + box.height / 2 + 4, text: box.text, limit: box.pixels - 8,
@@ -111,14 +114,18 @@ function drawTimeline(figure) {
       {type: 'rule', from: {data: 'rules'}, interactive: false, encode: {update: {
         ...fields('y'), x: {value: 0}, x2: {signal: 'width'}, stroke: {value: '#d0d0d0'}}}},
       {type: 'rect', name: 'pieces', from: {data: 'boxes'}, encode: {update: {
-        x: scaled('x', 'left'), x2: scaled('x', 'right'), ...fields('y', 'height', 'fill'), stroke: {signal: "datum.outline ? '#fff' : null"},
+        x: scaled('x', 'left'), x2: scaled('x', 'right'), ...fields('y', 'height', 'fill'), fillOpacity: {field: 'opacity'},
+        stroke: {signal: "datum.outline ? '#fff' : null"},
         strokeWidth: {field: 'outline'}, tooltip: {field: 'tip'}}}},
+      {type: 'rule', from: {data: 'drains'}, interactive: false, encode: {update: {
+        x: scaled('x', 'left'), x2: scaled('x', 'right'), ...fields('y'), stroke: {value: '#000'}, strokeDash: {value: [2, 3]}}}},
       {type: 'symbol', from: {data: 'arrivals'}, encode: {update: {
         x: scaled('x', 'at'), ...fields('y', 'fill', 'shape'), size: {signal: "datum.shape == 'diamond' ? 90 : 40"}, tooltip: {field: 'tip'}}}},
       {type: 'text', from: {data: 'named'}, interactive: false, encode: {update: {
         x: {...scaled('x', 'left'), offset: 5}, ...fields('y', 'text', 'limit', 'fill'), fontSize: {value: 11}}}},
       {type: 'text', from: {data: 'labels'}, encode: {update: fields('x', 'y', 'text', 'align', 'fontWeight')}}],
   }, {
+    drains: boxes.filter(box => box.draining).map(({left, right, y, height}) => ({left, right, y: y + height / 2})),
     boxes, named, rules: layout.rules.map(it => ({...it})), labels: layout.labels.map(it => ({...it})),
     arrivals: layout.arrivals.filter(it => it.at >= from && it.at <= to).map(it => ({...it})),
   }, {xDomain: [from, to]});
@@ -168,8 +175,8 @@ function timeline(sheet, runs) {
     first > 0 || last < end ? `The timeline holds ${time(first)} to ${time(last)} of ${time(end)}; --window picks another part. ` +
                               'The other charts cover the whole run.' : '',
     figure.shown[1] < last ? 'It opens on the start.' : '',
-    "A block's height is its part of the SM's warp slots.",
-    runs[0].sms > mostSmsApart ? 'Neighbouring SMs that are alike share a band.' : '',
+    runs[0].sms > mostSmsApart ? 'A darker band of SMs has more of its warp slots in use. Tenants that share those SMs split the band.' :
+                                 "A block's height is its part of the SM's warp slots.",
     runs[0].streams.length > mostLanes ? `Only the first ${mostLanes} streams have a lane.` : '',
     'Point at a wait for its reason. Drag to move; double-click, or Ctrl and the wheel, to zoom.'].filter(Boolean).join(' '));
   return drawTimeline(figure);
