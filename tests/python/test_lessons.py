@@ -44,7 +44,7 @@ def test_the_grade_is_against_a_schedule_at_least_as_good_as_any_order():
     )
     graded, unchanged = scope["graded"], roofshare.grade(scope["Mine"], workloads=5)
     assert unchanged.grade < sum(it.score for it in graded.workloads[:5]) / 5
-    assert 0.5 < graded.grade < 1
+    assert 0.5 < graded.grade < 0.95
 
     for workload in graded.workloads[:3]:
         scenario = yaml.safe_load(workload.scenario)

@@ -8,8 +8,8 @@ const shapeOf = place => shapes[place % shapes.length];
 // Paul Tol's muted set, which is as safe, for what is not a tenant.
 const otherColours = ['#332288', '#88ccee', '#44aa99', '#117733', '#999933', '#ddcc77', '#cc6677', '#882255', '#aa4499', '#bbbbbb'];
 
-const number = (value, digits = 4) =>
-  Number.isFinite(value) ? (+value.toPrecision(digits)).toLocaleString('en', {maximumFractionDigits: 20}) : '–';
+const digitsInGroups = new Intl.NumberFormat('en', {maximumFractionDigits: 20});
+const number = (value, digits = 4) => Number.isFinite(value) ? digitsInGroups.format(+value.toPrecision(digits)) : '–';
 const percent = part => `${number(100 * part, 3)}%`;
 const shortened = (text, most) => text.length > most ? `${text.slice(0, most - 1)}…` : text;
 const least = values => values.reduce((a, b) => b < a ? b : a, Infinity);
@@ -51,11 +51,12 @@ function download(name, text, type) {
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
+// `text` may be a function that gives it.
 function showTip(handler, event, item, text) {
   const tip = document.getElementById('tip') ?? add(document.body, 'div', {id: 'tip'});
   tip.hidden = !text;
   if (!text) return;
-  tip.textContent = text;
+  tip.textContent = typeof text === 'function' ? text() : text;
   const below = event.clientY + 16;
   tip.style.left = `${Math.max(0, Math.min(event.clientX + 12, innerWidth - tip.offsetWidth - 20))}px`;
   tip.style.top = `${below + tip.offsetHeight > innerHeight ? event.clientY - tip.offsetHeight - 8 : below}px`;

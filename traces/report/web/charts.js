@@ -30,17 +30,19 @@ function axisOf(name, axis) {
     ...(axis.log || axis.ticks ? {values: {signal: `${name}Ticks`}} : {tickCount: 5}), encode: {labels: {update: {text}}}};
 }
 
-// Moves labels down until none covers another, and away from the right edge.
-function placeLabels(points, place, width) {
-  const taken = [];
-  return points.filter(point => point.label).map(point => {
+// Each label goes to the nearest place beside its point where it covers no other label, and no other labelled point.
+function placeLabels(points, place, width, height) {
+  const labelled = points.filter(point => point.label);
+  const taken = labelled.map(place).map(([x, y]) => ({left: x - 6, top: y, length: 12}));
+  return labelled.map(point => {
     const [x, y] = place(point);
     const length = 6.5 * point.label.length;
-    const left = x + 9 + length > width ? x - 9 - length : x + 9;
-    let top = y;
-    while (taken.some(it => Math.abs(it.top - top) < 13 && left < it.left + it.length && it.left < left + length)) top += 4;
-    taken.push({left, top, length});
-    return {x: point.x, y: point.y, text: point.label, align: left < x ? 'right' : 'left', dx: left < x ? -9 : 9, dy: top - y + 4};
+    const choices = [0, -13, 13, -26, 26, -39, 39, -52, 52, 65, 78, 91].flatMap(dy => [9, -9].map(dx => ({
+      dx, dy, length, left: dx > 0 ? x + dx : x + dx - length, top: y + dy})));
+    const isFree = ({left, top}) => left > 0 && left + length < width + 8 && top > -4 && top < height &&
+      !taken.some(it => Math.abs(it.top - top) < 12 && left < it.left + it.length && it.left < left + length);
+    const {dx, dy} = taken[taken.push(choices.find(isFree) ?? choices[0]) - 1];
+    return {x: point.x, y: point.y, text: point.label, align: dx < 0 ? 'right' : 'left', dx, dy: dy + 4};
   });
 }
 
@@ -59,7 +61,7 @@ function xyChart(figure, chart) {
   const domains = {x: domainOf(x, all.map(it => it.x)), y: domainOf(y, all.flatMap(it => [it.y, it.low, it.high]))};
   const part = (axis, [low, high], value) => axis.log ? Math.log(value / low) / Math.log(high / low) : (value - low) / (high - low);
   const room = figure.width - 70;
-  const labels = placeLabels(all, it => [room * part(x, domains.x, it.x), height * (1 - part(y, domains.y, it.y))], room);
+  const labels = placeLabels(all, it => [room * part(x, domains.x, it.x), height * (1 - part(y, domains.y, it.y))], room, height);
 
   const at = {x: scaled('x', 'x'), y: scaled('y', 'y')};
   const bySeries = (data, mark) => ({

@@ -149,8 +149,8 @@ function drawRun(sheet, run) {
   return Promise.all([
     timeline(sheet, [run]),
     causeChart(Figure.in(sheet, 'causes'), run.result.tenants.map(tenant => ({name: tenant.name, tenant}))),
-    occupancyChart(Figure.in(sheet, 'occupancy'), binned),
-    resourceChart(Figure.in(sheet, 'resources'), binned),
+    latencyChart(Figure.in(sheet, 'latencies'), 'Latency distribution', run.tenants.map(tenant => ({name: tenant.name, tenant}))),
     rooflineChart(Figure.in(sheet, 'roofline'), run),
-    latencyChart(Figure.in(sheet, 'latencies'), 'Latency distribution', run.tenants.map(tenant => ({name: tenant.name, tenant})))]);
+    resourceChart(Figure.in(sheet, 'resources'), binned),
+    occupancyChart(Figure.in(sheet, 'occupancy'), binned)]);
 }

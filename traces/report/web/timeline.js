@@ -7,7 +7,7 @@ const stateLooks = new Map([
 const mostSmsApart = 16;
 const mostLanes = 48;
 
-// Boxes in seconds and pixels. Their tips are made only for those that are in view.
+// Boxes in seconds and pixels. Their tips are made only when they are pointed at.
 class TimelineLayout {
   constructor(runs) {
     Object.assign(this, {boxes: [], labels: [], rules: [], arrivals: [], kinds: new Set(), height: 0});
@@ -73,7 +73,7 @@ class TimelineLayout {
       this.kinds.add(late ? 'late request' : 'request');
       this.arrivals.push({
         at: arrival, y: top + lane * pitch - 2, fill: late ? '#d55e00' : '#333', shape: late ? 'diamond' : 'triangle-down',
-        tip: `${run.tenants[tenant].name}: a request arrives at ${time(arrival, 6)}, and takes ${time(end - arrival)}${late ? ', which is late' : ''}`});
+        tip: () => `${run.tenants[tenant].name}: a request arrives at ${time(arrival, 6)}, and takes ${time(end - arrival)}${late ? ', which is late' : ''}`});
     }
     this.height += streams.length * pitch;
   }
@@ -98,7 +98,7 @@ function drawTimeline(figure) {
   const boxes = layout.boxes.filter(box => box.to > from && box.from < to).map(box => {
     const [left, right] = [Math.max(box.from, from), Math.min(box.to, to)];
     const pixels = (right - left) * scale;
-    return {opacity: 1, ...box, left, right, pixels, tip: box.tip(), outline: pixels > 3 && box.height > 2 ? 0.7 : 0};
+    return {opacity: 1, ...box, left, right, pixels, outline: pixels > 3 && box.height > 2 ? 0.7 : 0};
   });
   const named = boxes.filter(box => box.text && box.pixels > 44).map(box => ({
     left: box.left, y: box.y + box.height / 2 + 4, text: box.text, limit: box.pixels - 8,
@@ -169,10 +169,10 @@ function timeline(sheet, runs) {
   figure.legend = figure.layout.legend(runs[0]);
   figure.whole = [first, last];
   // At first, about as much as can be told apart.
-  const readable = greatest(runs.map(run => run.spans.map(span => span[1]).sort((a, b) => a - b)[150] ?? last));
+  const readable = greatest(runs.map(run => run.spans.map(span => span[1]).sort((a, b) => a - b)[run.sms > mostSmsApart ? 150 : 40] ?? last));
   if (!figure.zoomed || figure.shown[1] > last) figure.shown = [first, readable > first ? Math.min(last, readable) : last];
   figure.describe(title, [
-    first > 0 || last < end ? `The timeline holds ${time(first)} to ${time(last)} of ${time(end)}; --window picks another part. ` +
+    first > 0 || last < end ? `The timeline holds ${time(first)} to ${time(last)} of ${time(end)}; 'run --window' picks another part. ` +
                               'The other charts cover the whole run.' : '',
     figure.shown[1] < last ? 'It opens on the start.' : '',
     runs[0].sms > mostSmsApart ? 'A darker band of SMs has more of its warp slots in use. Tenants that share those SMs split the band.' :
