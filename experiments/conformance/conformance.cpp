@@ -54,6 +54,7 @@ void audit(const Scenario& scenario, Simulator& simulator, Conformance& report) 
 
 std::string in_brief(const Scenario& scenario) {
   std::vector<std::string> tenants;
+  tenants.reserve(scenario.tenants.size());
   for (const Tenant& tenant : scenario.tenants) {
     tenants.push_back(fmt::format("'{}' ({})", tenant.name,
                                   is_closed(tenant) ? "closed"

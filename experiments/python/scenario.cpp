@@ -89,7 +89,7 @@ class Evaluator {
     const Result& result = simulator_.run(scenario);
     Arguments notes = take_notes();
     if (std::ranges::any_of(result.tenants, &TenantResult::starved)) notes.push_back(caveats(result).back());
-    return {{scenario, result}, std::move(notes)};
+    return {Outcome{scenario, result}, std::move(notes)};
   }
 
   Arguments take_notes() {

@@ -49,7 +49,7 @@ def marks(page, figure, name):
           const view = figures.get(figure).view;
           const back = (axis, pixel) => { try { return view.scale(axis).invert(pixel); } catch { return pixel; } };
           return view.scenegraph().root.items[0].items.find(mark => mark.name === name).items.map(item => ({
-            x: back('x', item.x), x2: back('x', item.x2), y: back('y', item.y), height: item.height, pixel: [item.x, item.y],
+            x: back('x', item.x), x2: back('x', item.x2), y: back('y', item.y), pixel: [item.x, item.y],
             tip: typeof item.tooltip === 'function' ? item.tooltip() : item.tooltip,
             fill: item.fill, value: item.datum.value, role: item.datum.role}));
         }""",

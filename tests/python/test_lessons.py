@@ -30,7 +30,7 @@ def test_the_answer_holds(number):
     for options, field, claim in rows:
         about, digits, decimals, unit = re.fullmatch(r"(about )?(\d+(?:\.(\d+))?) ?(.*)", claim).groups()
         value = roofshare.Record(json_of("run", f"lesson/{number}", *options.split()))[field] / UNITS[unit]
-        # A rounded figure may be off by half its last digit, and one from queueing theory by the noise of 10,000 requests.
+        # A rounded figure may be off by half its last digit, and one from theory by the noise of 10,000 requests.
         tolerance = {"rel": 0.15} if about else {"abs": 0.5 * 10 ** -len(decimals) if decimals else 1e-6}
         assert value == pytest.approx(float(digits), **tolerance), (options, field)
 

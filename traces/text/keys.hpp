@@ -12,7 +12,13 @@ namespace roofshare {
 
 enum class Zero { allowed, refused };
 
-struct Key;
+struct Form;
+
+struct Key {
+  std::string_view name;
+  std::vector<Form> forms;  ///< Any of them will do.
+  std::string_view summary{};
+};
 using Keys = std::vector<Key>;
 
 /// One way to write a value.
@@ -27,12 +33,6 @@ struct Form {
   std::vector<std::string_view> words{};  ///< The choices; for text, only suggestions.
   Keys keys{};                            ///< With none, a mapping may have any.
   std::vector<Form> items{};
-};
-
-struct Key {
-  std::string_view name;
-  std::vector<Form> forms;  ///< Any of them will do.
-  std::string_view summary{};
 };
 
 namespace form {

@@ -1,12 +1,10 @@
 // Colours, numbers and elements. Users' text only ever becomes a text node, or a value in a chart's data.
 
 // Okabe and Ito's, which colour-blind readers can tell apart. Series also differ in shape.
-const colours = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#f0e442', '#6b6b6b'];
+const colours = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#6b6b6b', '#f0e442'];
 const shapes = ['circle', 'square', 'triangle-up', 'diamond', 'cross', 'triangle-down', 'triangle-right'];
 const colourOf = place => colours[place % colours.length];
 const shapeOf = place => shapes[place % shapes.length];
-// Paul Tol's muted set, which is as safe, for what is not a tenant.
-const otherColours = ['#332288', '#88ccee', '#44aa99', '#117733', '#999933', '#ddcc77', '#cc6677', '#882255', '#aa4499', '#bbbbbb'];
 
 const digitsInGroups = new Intl.NumberFormat('en', {maximumFractionDigits: 20});
 const number = (value, digits = 4) => Number.isFinite(value) ? digitsInGroups.format(+value.toPrecision(digits)) : '–';

@@ -1,5 +1,6 @@
 // The charts of one run.
 
+// Paul Tol's muted colours, which are as safe as the tenants'.
 const causes = [['running', '#332288'], ['contention', '#cc6677'], ['waiting', '#b9b9b9'], ['switched_out', '#ddcc77'],
                 ['preempted', '#000000'], ['copying', '#44aa99'], ['host', '#88ccee'], ['queued', '#882255']];
 const resourceNames = {issue: 'issue slots', fp32: 'FP32', fp64: 'FP64', integer: 'integer', special: 'special function', tensor: 'tensor',

@@ -14,7 +14,7 @@ function sectionChart(figure, {title, x_title, x, lines, categories}) {
     // Lines often coincide.
     dash: place % 2 ? [6, 3] : [1, 0],
     points: line.y.map((y, at) => ({x: x[at] ?? line.x[at], y, tip: `${line.name}: ${number(y)} at ${number(x[at] ?? line.x[at])}`}))}));
-  if (x.length) return xyChart(figure, {x: {title: x_title, log: true, ticks: x.map(value => ({value}))}, y: {zero: true}, series});
+  if (x.length) return xyChart(figure, {x: {title: x_title, log: true, ticks: x.map(value => ({value}))}, y: {zero: true, title: shortened(title, 44)}, series});
 
   const domain = domainOf({log: true}, lines.flatMap(line => [...line.x, ...line.y]));
   const agreement = {colour: '#000', shade: 0.1, points: domain.map(at => ({x: at, low: 0.9 * at, high: 1.1 * at}))};
@@ -28,7 +28,7 @@ function drawSections(page, {sections}) {
     add(page, 'p', {textContent: section.introduction});
     for (const {heading, charts} of section.rows) {
       add(page, 'h3', {textContent: heading});
-      const sheet = add(page, 'div', {className: 'sheet small'});
+      const sheet = add(page, 'div', {className: charts.length % 3 ? 'sheet' : 'sheet small'});
       for (const chart of charts) drawings.push(sectionChart(Figure.in(sheet, `chart-${figures.size + 1}`), chart));
     }
     showTable(add(page, 'pre'), section.table);
