@@ -5,6 +5,7 @@
 #include "experiments/cli/host.hpp"
 #include "models/words.hpp"
 #include "traces/report/page.hpp"
+#include "traces/text/files.hpp"
 
 namespace roofshare::cli {
 
@@ -41,15 +42,16 @@ Report::Report(const Call& call) : call_(call) {
       throw InputError(fmt::format("--report and --{} name the same file", other));
   }
   report_page({});
-  file_.emplace(path, call.has("force"));
+  const WholeFile probe(path, call.has("force"));
 }
 
 void Report::write(Json data, const std::string& table) {
   data["table"] = table;
   data["title"] = fmt::format("{} {}", call_.command.name,
                               call_.host == nullptr ? fmt::to_string(fmt::join(call_.operands, " ")) : "");
-  file_->write(report_page(data));
-  file_->commit();
+  WholeFile file(call_.text("report"), call_.has("force"));
+  file.write(report_page(data));
+  file.commit();
 }
 
 std::string run_command_of(const Call& call) {

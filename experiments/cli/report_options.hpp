@@ -2,7 +2,6 @@
 
 #include "experiments/cli/command.hpp"
 #include "sim/timeline/digest.hpp"
-#include "traces/text/files.hpp"
 
 namespace roofshare::cli {
 
@@ -17,13 +16,12 @@ class Report {
  public:
   explicit Report(const Call& call);
 
-  explicit operator bool() const { return file_.has_value(); }
+  explicit operator bool() const { return call_.has("report"); }
   /// `table` is what the command prints.
   void write(Json data, const std::string& table);
 
  private:
   const Call& call_;
-  std::optional<WholeFile> file_;
 };
 
 /// `roofshare run`, with this call's scenario and settings.

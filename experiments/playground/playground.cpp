@@ -29,6 +29,7 @@ bool same_value(const std::string& one, const std::string& other) {
 Json knob_of(const Axis& axis, const NodePtr& root) {
   Json knob{{"key", axis.key().text()}, {"values", Json::array()}, {"start", nullptr}};
   const NodePtr written = axis.key().find(root);
+  if (written) knob["written"] = value_text(*written);
   const std::size_t positions = std::min(axis.size(), most_positions);
   for (std::size_t i = 0; i < positions; ++i) {
     const std::string text = axis.text(i * (axis.size() - 1) / std::max<std::size_t>(1, positions - 1));

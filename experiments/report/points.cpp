@@ -142,14 +142,16 @@ Json sweep_data(const Sweep& sweep, const std::filesystem::path& file, const std
   });
 
   Json data = table.json();
-  data.update({{"kind", "sweep"},
-               {"run", run},
-               {"points", points},
-               {"by_tails", sweep.has_queues()},
-               {"illegal", illegal},
-               {"first_illegal", first_illegal},
-               {"figures_left_out", titles.size() - keys - 1 - columns.size()},
-               {"mixed", keys - sweep.axes().size()}});
+  data.update(
+      {{"kind", "sweep"},
+       {"run", run},
+       {"points", points},
+       {"drawn_at_random", sweep.record()["sweep"].contains("random") || sweep.record()["sweep"].contains("latin")},
+       {"by_tails", sweep.has_queues()},
+       {"illegal", illegal},
+       {"first_illegal", first_illegal},
+       {"figures_left_out", titles.size() - keys - 1 - columns.size()},
+       {"mixed", keys - sweep.axes().size()}});
   add_arguments(sweep.axes(), keys - sweep.axes().size(), data);
   return data;
 }

@@ -93,9 +93,10 @@ def test_a_comparison_has_one_time_axis_and_its_trade_offs(browse):
 
 def test_advice_draws_each_ways_load(browse):
     advice = report_of("advise", *SERVING, "--effort=0.05")
-    assert [it["x2"] for it in marks(browse("report.html"), "ways", "bars")] == close(
-        [it["load"] for it in advice["results"]]
-    )
+    page = browse("report.html")
+    tails = [it["tenants"][0]["latency_s"]["p99"] for it in advice["results"]]
+    assert [it["x2"] for it in marks(page, "latency-0", "bars")] == close(tails)
+    assert [it["x2"] for it in marks(page, "ways", "bars")] == close([it["load"] for it in advice["results"]])
 
 
 @pytest.mark.parametrize("output", ["rows.csv", "rows.sqlite"])
@@ -133,7 +134,9 @@ def test_replications_give_bands_and_a_mix_from_python_has_a_command(browse):
     assert bands == [close([row.antt - row["antt.ci95"], row.antt + row["antt.ci95"]]) for row in rows]
 
     rows = roofshare.sweep(scenario, mixes=2, set={"seed": 4}, report="mixes.html")
-    result = run_picked(browse("mixes.html"))
+    page = browse("mixes.html")
+    result = run_picked(page)
+    assert [it["y"] for it in marks(page, "lines", "dots")] == close([row["tenants.1.latency_s.p99"] for row in rows])
     assert ([it["name"] for it in result["tenants"]], result["antt"]) == (["a", "b"], rows[0].antt)
 
 
@@ -198,6 +201,18 @@ def test_names_stay_text_on_the_page_and_in_each_svg(browse, command):
     assert any("</script>" in text for text in texts)
     if command[0] in ("sweep", "search"):
         assert name in [it["name"] for it in run_picked(page)["tenants"]]
+
+
+def test_a_crowd_hides_neither_the_late_tenant_nor_its_lane(browse):
+    kernel = {"blocks": 1, "threads": 32, "block_time": "1ms"}
+    tenants = [
+        {"name": f"t{i}", "requests": 2, "kernels": [kernel | {"stream": it} for it in "abc"]} for i in range(24)
+    ]
+    tenants[-1]["deadline"] = "1.5ms"
+    roofshare.run({"device": "toy", "tenants": tenants}, report="report.html")
+    page = browse("report.html")
+    assert any(it["tip"].startswith("t23:") for it in marks(page, "latencies", "dots"))
+    assert any(it["tip"].startswith("t23:") and it["role"] == "running" for it in marks(page, "timeline", "pieces"))
 
 
 def test_large_reports_are_small_and_say_what_they_aggregate(browse):

@@ -12,7 +12,7 @@ namespace {
 constexpr int columns = 80;
 constexpr int most_sm_rows = 8;
 constexpr std::array<std::pair<std::string_view, char>, 5> state_letters{
-    {{"waiting", '.'}, {"host", '-'}, {"copying", '='}, {"switched out", ':'}, {"preempted", '!'}}};
+    {{"waiting", '.'}, {"host", '-'}, {"copying", '='}, {"switched out", ':'}, {"waiting, evicted", '!'}}};
 
 char letter_of(int tenant) { return static_cast<char>('A' + tenant % 26); }
 

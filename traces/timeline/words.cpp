@@ -52,8 +52,8 @@ std::string TimelineWords::reason(const Span& span) const {
 }
 
 std::string_view kind_of(Span::Doing doing) {
-  constexpr std::array<std::string_view, 7> kinds{"",          "running", "copying", "host", "switched out",
-                                                  "preempted", "waiting"};
+  constexpr std::array<std::string_view, 7> kinds{
+      "", "running", "copying", "host", "switched out", "waiting, evicted", "waiting"};
   return kinds.at(std::min(static_cast<std::size_t>(doing), kinds.size() - 1));
 }
 

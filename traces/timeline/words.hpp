@@ -27,7 +27,7 @@ class TimelineWords {
   std::vector<std::vector<std::string>> kernels_;
 };
 
-/// running, copying, host, switched out, preempted or waiting.
+/// running, copying, host, switched out, "waiting, evicted" or waiting.
 std::string_view kind_of(Span::Doing doing);
 
 /// running, draining, stopping, being saved or being restored.

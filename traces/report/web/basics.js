@@ -4,6 +4,9 @@
 const colours = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#6b6b6b', '#f0e442'];
 const shapes = ['circle', 'square', 'triangle-up', 'diamond', 'cross', 'triangle-down', 'triangle-right'];
 const colourOf = place => colours[place % colours.length];
+// Paul Tol's muted set, which is as safe, for what is not a tenant.
+const otherColours = ['#332288', '#cc6677', '#44aa99', '#999933', '#882255', '#88ccee', '#117733', '#ddcc77', '#aa4499'];
+const otherColourOf = place => otherColours[place % otherColours.length];
 const shapeOf = place => shapes[place % shapes.length];
 
 const digitsInGroups = new Intl.NumberFormat('en', {maximumFractionDigits: 20});

@@ -22,12 +22,17 @@ function logTicks([low, high]) {
   return ticks.filter(tick => tick >= low * 0.999999 && tick <= high * 1.000001);
 }
 
+// Names along the bottom slant, since one that was left out could not be guessed as a number can.
+const slanted = axis => axis.names?.length * greatest((axis.names ?? []).map(it => it.length)) > 50 ?
+  {labelAngle: -45, labelAlign: 'right', labelOverlap: false, labelFontSize: axis.names.length > 24 ? 9 : 12} : {};
+
 function axisOf(name, axis) {
   const text = axis.ticks?.some(tick => tick.label) ? scaled(`${name}Labels`, 'value') :
     {signal: `label('${axis.format ?? 'number'}', datum.value, ${axis.log ? 'null' : `${name}Domain`})`};
   return {
     scale: name, orient: name === 'x' ? 'bottom' : 'left', title: axis.title, grid: true, labelOverlap: 'greedy', labelSeparation: 6,
-    ...(axis.log || axis.ticks ? {values: {signal: `${name}Ticks`}} : {tickCount: 5}), encode: {labels: {update: {text}}}};
+    ...(axis.log || axis.ticks ? {values: {signal: `${name}Ticks`}} : {tickCount: 5}), ...slanted(axis),
+    encode: {labels: {update: {text}}}};
 }
 
 // Each label goes to the nearest place beside its point where it covers no other label, and no other labelled point.
@@ -76,7 +81,7 @@ function xyChart(figure, chart) {
     scales: [...legend.scales, ...axes.flatMap(([name, axis]) => [
       {name, type: axis.log ? 'log' : 'linear', zero: false, domain: {signal: `${name}Domain`}, range: name === 'x' ? 'width' : 'height'},
       ...(axis.ticks ? [{name: `${name}Labels`, type: 'ordinal', domain: axis.ticks.map(it => it.value),
-                         range: axis.ticks.map(it => shortened(it.label ?? '', 22))}] : [])])],
+                         range: axis.ticks.map(it => shortened(it.label ?? '', 28))}] : [])])],
     axes: axes.map(([name, axis]) => axisOf(name, axis)),
     legends: legend.legends,
     marks: [
@@ -136,13 +141,13 @@ function heatMap(figure, chart) {
   const roomy = x.labels.length * 56 < figure.width - 170 && y.labels.length <= 14;
   const side = (name, axis) => ({
     scale: name, orient: name === 'x' ? 'bottom' : 'left', title: axis.title, labelOverlap: 'greedy', labelSeparation: 6, ticks: false,
-    labelPadding: 5, encode: {labels: {update: {text: scaled(`${name}Labels`, 'value')}}}});
+    labelPadding: 5, ...slanted(axis), encode: {labels: {update: {text: scaled(`${name}Labels`, 'value')}}}});
   const centre = name => ({...scaled(name, name), band: 0.5});
   return figure.show({
     height: Math.max(120, Math.min(250, 50 * y.labels.length)),
     scales: [{name: 'fill', zero: false, domain, range: {scheme: 'viridis'}}, ...Object.entries({x, y}).flatMap(([name, {labels}]) => [
       {name, type: 'band', domain: [...labels.keys()], range: name === 'x' ? 'width' : 'height', reverse: name === 'y'},
-      {name: `${name}Labels`, type: 'ordinal', domain: [...labels.keys()], range: labels.map(it => shortened(it, 18))}])],
+      {name: `${name}Labels`, type: 'ordinal', domain: [...labels.keys()], range: labels.map(it => shortened(it, 28))}])],
     axes: [side('x', x), side('y', y)],
     legends: [{fill: 'fill', type: 'gradient', direction: 'horizontal', title, titleLimit: 400, gradientLength: 260, tickCount: 4,
                encode: {labels: {update: {text: {signal: `label('${format}', datum.value, domain('fill'))`}}}}}],

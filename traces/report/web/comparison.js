@@ -6,9 +6,14 @@ const throughputOf = run => run.has_open_arrivals ?
 
 function tradeOffChart(figure, runs, x, valueOf) {
   const title = runs[0].has_open_arrivals ? 'throughput: work done, in GPUs' : 'throughput: stp';
-  return xyChart(figure, {x: {...x, margin: 0.1}, y: {title, margin: 0.12}, series: runs.map(run => ({marks: 90, points: [{
+  return xyChart(figure, {x: {...x, margin: 0.1}, y: {title, margin: 0.12}, series: runs.map((run, place) => ({marks: 90, colour: otherColourOf(place), points: [{
     x: valueOf(run), y: throughputOf(run), label: shortened(run.label, 36),
     tip: `${run.label}\n${title} ${number(throughputOf(run))}\n${x.title} ${number(valueOf(run))}`}]}))});
+}
+
+function causesByRun(sheet, runs) {
+  return causeChart(Figure.in(sheet, 'causes', true), runs[0].tenants.flatMap(({name}, place) =>
+    runs.map(run => ({name: `${shortened(name, 14)}: ${run.label}`, tenant: run.result.tenants[place]}))));
 }
 
 function drawComparison(sheet, runs) {
@@ -22,16 +27,32 @@ function drawComparison(sheet, runs) {
                   {title: `worst p99, over ${hasTargets ? 'its target or ' : ''}its time alone`, log: greatest(tails) > 20 * least(tails)},
                   run => run.worst_p99_ratio),
     timeline(sheet, runs),
-    causeChart(Figure.in(sheet, 'causes', true), runs[0].tenants.flatMap(({name}, place) =>
-      runs.map(run => ({name: `${shortened(name, 14)}: ${run.label}`, tenant: run.result.tenants[place]})))),
+    causesByRun(sheet, runs),
     ...tenants.map(({name}, place) => latencyChart(Figure.in(sheet, `latencies-${place}`), `Latency of ${name}`,
-                                                   runs.map(run => ({name: run.label, tenant: run.tenants[place]}))))]);
+                                                   runs.map((run, at) => ({name: run.label, tenant: run.tenants[place], colour: otherColourOf(at)}))))]);
+}
+
+const waysOf = devices => devices.flatMap(advice =>
+  advice.results.map(way => ({...way, name: devices.length > 1 ? `${advice.device}: ${way.way}` : way.way})));
+
+// For the first tenants: the figure that each has a target for, or else its mean.
+function adviceLatencyCharts(sheet, devices, tenants) {
+  const ways = waysOf(devices);
+  return tenants.slice(0, 4).map(({name, target_s}, place) => {
+    const statistic = Object.keys(target_s).at(-1) ?? 'mean';
+    const latencies = ways.map(way => way.tenants[place].latency_s[statistic] ?? NaN);
+    const figure = Figure.in(sheet, `latency-${place}`)
+      .describe(`Latency of ${name}, at the load given`, target_s[statistic] ? 'The dashed line is its target.' : '');
+    return barChart(figure, {
+      x: {title: `${statistic} latency`, format: 'time'}, rule: target_s[statistic],
+      rows: ways.map((way, row) => ({name: way.name, remark: latencies[row] ? time(latencies[row]) : 'starves'})),
+      bars: latencies.map((to, row) => ({row, from: 0, to, colour: colourOf(place)}))});
+  });
 }
 
 function adviceChart(figure, devices) {
   const byLoad = devices[0].ranked_by === 'load';
-  const ways = devices.flatMap((advice, place) => advice.results.map(way => ({
-    ...way, place, name: devices.length > 1 ? `${advice.device}: ${way.way}` : way.way, value: byLoad ? way.load : way.stp})));
+  const ways = waysOf(devices).map(way => ({...way, value: byLoad ? way.load : way.stp}));
   figure.describe(byLoad ? 'The load that each way sustains within the targets' : 'The throughput of each way',
                   byLoad ? "The dashed line is the load given. A solid line spans the model's error." : '');
   return barChart(figure, {

@@ -2,10 +2,10 @@
 
 const addSheet = page => add(page, 'div', {className: 'sheet'});
 
-function addTable(page, text) { showTable(add(page, 'pre', {id: 'table'}), text); }
+function addTable(page, text, className = '') { showTable(add(page, 'pre', {className}), text); }
 
 function addLead(page, result) {
-  add(page, 'p', {className: 'lead', textContent: result.main_cause});
+  add(page, 'p', {className: 'lead', textContent: leadOf(result)});
   add(page, 'p', {className: 'note', textContent: result.notes.join(' ')});
 }
 
@@ -24,13 +24,16 @@ const pages = {
     const sheet = addSheet(page);
     addTable(page, table);
     await adviceChart(Figure.in(sheet, 'ways', true), devices);
-    add(page, 'h2', {textContent: `The best of each way on ${runs[0].result.device}, at the load given`});
-    await drawComparison(addSheet(page), runs);
+    await Promise.all(adviceLatencyCharts(sheet, devices, runs[0].tenants));
+    add(page, 'h2', {textContent: `One run of each way on ${runs[0].result.device}`});
+    add(page, 'p', {className: 'note', textContent: "These are of the scenario as written. The figures above rest on runs of their own length, so they differ."});
+    const below = addSheet(page);
+    await Promise.all([timeline(below, runs), causesByRun(below, runs)]);
   },
   sweep: drawPoints,
   async search(page, data) {
     await drawPoints(page, data);
-    addTable(page, data.table);
+    addTable(page, data.table, 'long');
     add(page, 'h2', {textContent: 'The first answer'});
     addLead(page, data.best.result);
     await drawRun(addSheet(page), data.best);

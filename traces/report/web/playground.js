@@ -71,11 +71,11 @@ class Playground {
     if (text === this.shownKnobs) return;
     this.shownKnobs = text;
     this.knobs.replaceChildren();
-    for (const {key, values, start} of knobs) {
+    for (const {key, values, start, written} of knobs) {
       const row = add(this.knobs, 'label', {className: 'knob', textContent: key});
       const place = values.indexOf(this.settings.get(key));
       const slider = add(row, 'input', {type: 'range', name: key, max: values.length - 1, value: place < 0 ? start ?? 0 : place});
-      const output = add(row, 'output', {textContent: this.settings.get(key) ?? values[start] ?? 'as written'});
+      const output = add(row, 'output', {textContent: this.settings.get(key) ?? values[start] ?? written ?? 'as written'});
       slider.oninput = slider.onclick = () => {
         if (this.settings.get(key) !== values[slider.value]) this.set(key, output.textContent = values[slider.value]);
       };
@@ -109,7 +109,7 @@ class Playground {
     if (hidden || !answer.run) return;
     this.reveal?.();
     this.results.hidden = false;
-    this.lead.textContent = answer.run.result.main_cause;
+    this.lead.textContent = leadOf(answer.run.result);
     this.notes.textContent = [...answer.notes, ...answer.run.result.notes].join(' ');
     showTable(this.table, answer.run.summary);
     await drawRun(this.sheet, this.last = answer.run);

@@ -14,8 +14,8 @@ function decoded(text, Type) {
 const shellWord = word => /^[\w%+,./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 class Key {
-  constructor(column) {
-    Object.assign(this, column, {places: decoded(column.places, Float32Array)});
+  constructor(column, places = decoded(column.places, Float32Array)) {
+    Object.assign(this, column, {places});
     const parts = this.labels.map(label => label.match(/^([-+]?[\d.]+(?:e[-+]?\d+)?)\s*([^\d]*)$/i));
     this.isNumeric = parts.every(it => it && (this.numbers.length || it[2] === parts[0][2]));
     this.unit = this.isNumeric && !this.numbers.length ? parts[0]?.[2] : '';
@@ -33,7 +33,7 @@ class Key {
       const places = this.order.slice(first, first + size);
       for (const place of places) groupOf[place] = all.length;
       const middle = places[places.length >> 1];
-      all.push({value: this.numbers[middle], short: this.labels[middle],
+      all.push({value: this.numbers[middle], short: this.labels[middle].replace(/^\d*\.\d{4,}/, digits => number(+digits, 3)),
                 label: places.length > 1 ? `${this.labels[places[0]]} to ${this.labels[places.at(-1)]}` : this.labels[middle]});
     }
     return {all, of: row => groupOf[this.places[row]], joined: size > 1};
@@ -44,6 +44,7 @@ class Key {
     const log = this.isNumeric && values[0] > 0 && values.length > 2 && values[values.length >> 1] - values[0] < 0.25 * (values.at(-1) - values[0]);
     const byLabel = !this.isNumeric || this.mixedUnits || groups.length <= 10;
     return {title: this.name + (this.unit && !byLabel ? `, ${this.unit}` : ''), log, margin: this.isNumeric ? 0.03 : 0.15,
+            names: this.isNumeric ? undefined : groups.map(it => it.short),
             ticks: byLabel ? groups.map(({value, short}) => ({value, label: short})) : undefined};
   }
 }
@@ -60,9 +61,36 @@ class Points {
               varies: it.values.some(value => Math.abs(value - first) > 1e-6 * Math.abs(first))};
     });
     // Of keys that are paired, the first stands for all. Labels are numbered as they come, so their places are equal.
-    const areInStep = (a, b) => a.places.every((place, row) => place === b.places[row]);
-    this.varied = this.keys.filter((key, at) => key.labels.length > 1 && (data.kind === 'search' || key.labels.length === data.rows ||
-      !this.keys.slice(0, at).some(other => areInStep(other, key))));
+    const isPaired = (a, b) => data.kind === 'sweep' && (b.labels.length < data.rows || !data.drawn_at_random) &&
+                               a.places.every((place, row) => place === b.places[row]);
+    this.varied = [];
+    for (const key of [...(data.mixed ? [this.mixKey()] : []), ...this.keys.slice(data.mixed)].filter(it => it.labels.length > 1)) {
+      const first = this.varied.find(other => isPaired(other, key));
+      if (first) first.name += `, with ${key.name}`;
+      else this.varied.push(Object.create(key));
+    }
+  }
+
+  mixKey() {
+    const places = new Map();
+    const column = this.rows.map(row => {
+      const label = this.keys.slice(0, this.data.mixed).map(key => key.labels[key.places[row]]).join(' + ');
+      return places.get(label) ?? places.set(label, places.size).size - 1;
+    });
+    return new Key({name: 'mix', labels: [...places.keys()], numbers: []}, column);
+  }
+
+  // The figure that is most at odds with that one, since only a trade-off has a front worth seeing.
+  rivalOf(figure) {
+    const rows = this.rows.filter(row => row % Math.ceil(this.rows.length / 997) === 0);
+    const gain = (it, a, b) => Math.sign(it.values[a] - it.values[b]) * (it.more_is_better ? 1 : -1) || 0;
+    const accord = other => rows.reduce((sum, row, at) => {
+      const partner = rows[(at * 7 + 3) % rows.length];
+      return sum + gain(figure, row, partner) * gain(other, row, partner);
+    }, 0);
+    const others = this.figures.filter(it => it !== figure && it.varies);
+    const usual = others.filter(it => /^(stp|fairness|antt|makespan_s)$|p99$|throughput_per_s$|slowdown$/.test(it.name));
+    return (usual.length ? usual : others).map(it => [accord(it), it]).sort((a, b) => a[0] - b[0])[0]?.[1] ?? figure;
   }
 
   text(figure, value) { return figure.is_time ? time(value) : number(value, 5); }
@@ -115,17 +143,21 @@ class Points {
 const joinedNote = (...keys) => keys.filter(([key, groups]) => groups?.joined)
   .map(([key, groups]) => `The ${number(key.labels.length, 9)} values of ${key.name} are joined into ${groups.all.length} groups.`).join(' ');
 
+// Points that are drawn at random would leave a fine grid mostly blank.
+const mostAlong = (points, rows, key) =>
+  points.data.drawn_at_random && key.isNumeric ? Math.max(3, Math.min(mostGroups, Math.floor(Math.sqrt(rows.length / 3)))) : mostGroups;
+
 function lineChart(chart, points, rows, figure, along, across) {
-  const [xs, lines] = [along.groups(mostGroups), across?.groups(across.isNumeric ? mostSeries : 2 * mostSeries)];
+  const [xs, lines] = [along.groups(mostAlong(points, rows, along)), across?.groups(across.isNumeric ? Math.min(mostSeries, mostAlong(points, rows, across)) : 2 * mostSeries)];
   const cells = points.summarise(rows, figure, row => (lines?.of(row) ?? 0) * mostGroups + xs.of(row));
   const pooled = cells.some(cell => cell.count > 1);
   const series = (lines?.all ?? [{}]).map((line, place) => ({
-    name: line.label, line: true, marks: xs.all.length > 24 ? 14 : 40,
+    name: line.label, line: along.isNumeric, marks: xs.all.length > 24 ? 14 : 40,
     points: cells.filter(cell => Math.floor(cell.place / mostGroups) === place).map(cell => {
       const group = xs.all[cell.place % mostGroups];
       const margin = figure.interval?.[cell.row];
       return {x: group.value, y: cell.mean, ...points.picker(cell.row), tip: points.tip(figure, cell, `${along.name} = ${group.label}`),
-              ...(pooled ? {low: cell.low, high: cell.high} : margin >= 0 ? {low: cell.mean - margin, high: cell.mean + margin} : {})};
+              ...(pooled ? {low: cell.low, high: cell.high} : margin >= 0 ? {low: Math.max(0, cell.mean - margin), high: cell.mean + margin} : {})};
     }), shade: pooled ? 0.1 : 0.2}));
   chart.describe(`${figure.name} by ${along.name}`, `${pooled ? 'A mark is the mean of the points there, and the band spans their least to their greatest.' :
     figure.interval ? 'The band is the 95% confidence interval of the mean.' : ''} ${joinedNote([along, xs], [across, lines])}`.trim());
@@ -135,12 +167,13 @@ function lineChart(chart, points, rows, figure, along, across) {
 }
 
 function mapChart(chart, points, rows, figure, along, across) {
-  const [xs, ys] = [along.groups(mostGroups), across.groups(mostGroups)];
+  const [xs, ys] = [along, across].map(key => key.groups(mostAlong(points, rows, key)));
   const cells = points.summarise(rows, figure, row => ys.of(row) * mostGroups + xs.of(row));
   chart.describe(`${figure.name} over both`, `${cells.some(cell => cell.count > 1) ? 'A cell is the mean of the points in it. ' : ''}` +
-    `${cells.length < xs.all.length * ys.all.length ? 'No legal point was tried in a blank. ' : ''}${joinedNote([along, xs], [across, ys])}`);
+    `${cells.length < xs.all.length * ys.all.length ? 'A blank cell has no legal point among those run. ' : ''}${joinedNote([along, xs], [across, ys])}`);
   return heatMap(chart, {
-    x: {title: along.name, labels: xs.all.map(it => it.short)}, y: {title: across.name, labels: ys.all.map(it => it.short)},
+    x: {title: along.name, labels: xs.all.map(it => it.short), names: along.axis(xs.all).names},
+    y: {title: across.name, labels: ys.all.map(it => it.short)},
     title: figure.name, format: figure.format, cells: cells.map(cell => {
       const [x, y] = [cell.place % mostGroups, Math.floor(cell.place / mostGroups)];
       return {x, y, value: cell.mean, ...points.picker(cell.row),
@@ -179,16 +212,18 @@ function frontChart(chart, points, rows, x, y) {
     ...(feasible?.includes(0) ? [{name: 'misses a constraint', colour: '#e69f00', shape: 'cross', marks: 16, opacity: 0.6,
                                   points: dots(others.filter(row => !feasible[row]))}] : []),
     {name: 'others', colour: '#a5a5a5', shape: 'circle', marks: 16, opacity: 0.6, points: dots(others.filter(row => !feasible || feasible[row]))},
-    {name: progress ? 'best so far' : 'the front', colour: '#0072b2', shape: 'diamond', marks: 70, line: true, thickness: 1, points: dots(front)}]});
+    {colour: '#0072b2', line: true, thickness: 1, points: dots(front).flatMap(({x, y}, at, all) => [{x, y}, {x: all[at + 1]?.x, y}])},
+    {name: progress ? 'best so far' : 'the front', colour: '#0072b2', shape: 'diamond', marks: 70, points: dots(front)}]});
 }
 
 function aggregationNote(data) {
   const legal = data.kind === 'search' ? ' legal' : '';
   return [
     data.rows < data.points ? `To keep this file small, it holds ${data.kind === 'search' ? 'the best' : 'a random'} ` +
-      `${number(data.rows, 9)} of the ${number(data.points, 12)}${legal} points.` : `It holds all ${number(data.points, 9)}${legal} points.`,
+      `${number(data.rows, 9)} of the ${number(data.points, 12)}${legal} points.` : 
+      data.points > 1 ? `It holds all ${number(data.points, 9)}${legal} points.` : '',
     data.figures_left_out ? `${data.figures_left_out} columns of figures are left out; --fields picks others.` : '',
-    data.kind === 'search' ? 'Only the front tells those that miss a constraint from the others.' : '',
+    data.kind === 'search' ? 'The lines and the map include points that miss a constraint.' : '',
     data.exact ? '' : 'Figures are rounded to seven digits.',
     data.illegal ? `${number(data.illegal, 12)} ${data.illegal > 1 ? 'are' : 'is'} illegal${data.first_illegal ? `, the first because: ${data.first_illegal}` : ''}.` : '',
   ].filter(Boolean).join(' ');
@@ -201,7 +236,8 @@ function drawPoints(page, data) {
   const sheet = add(page, 'div', {className: 'sheet'});
   add(page, 'p', {className: 'note', textContent: 'Click a point for the command that runs it' +
                                                   (points.figures.some(it => it.interval) ? ', with the first of its seeds:' : ':')});
-  points.picked = add(page, 'pre', {className: 'command', id: 'command', textContent: data.rows ? points.command(0) : ''});
+  const firstLegal = points.rows.findIndex(row => points.figures.some(it => Number.isFinite(it.values[row])));
+  points.picked = add(page, 'pre', {className: 'command', id: 'command', textContent: firstLegal >= 0 ? points.command(firstLegal) : ''});
   const figures = [...points.figures.filter(it => it.varies || it.is_objective), ...points.figures.filter(it => !it.varies && !it.is_objective)];
   if (!figures.length) return;
 
@@ -211,13 +247,13 @@ function drawPoints(page, data) {
   const isKey = figure => points.keys.some(key => key.name === figure.name);
   const goals = figures.filter(it => it.is_objective).sort((a, b) => isKey(a) - isKey(b));
   const first = goals.length ? figures.indexOf(goals[0]) : placeOf(it => data.by_tails && it.name.endsWith('.p99'), it => true);
-  const second = placeOf(it => it === goals[1], it => it.name === 'order tried', it => it.more_is_better !== figures[first].more_is_better && /throughput|p99/.test(it.name),
-                         it => it !== figures[first]);
+  const rival = points.rivalOf(figures[first]);
+  const second = placeOf(it => it === goals[1], it => it.name === 'order tried', it => it === rival);
   const redraw = () => window.drawn = draw();
   const chosen = {
     figure: addChoice(controls, 'Figure', names, first, redraw),
     along: addChoice(controls, 'by', keys.map(it => it.name), 0, redraw),
-    across: addChoice(controls, 'and by', [...keys.map(it => it.name), 'nothing else'], keys[1]?.labels.length === data.rows && data.rows < 20 ? keys.length : Math.min(1, keys.length), redraw),
+    across: addChoice(controls, 'and by', [...keys.map(it => it.name), 'nothing else'], Math.min(1, keys.length), redraw),
     against: addChoice(controls, 'Front against', names, second, redraw)};
   const filters = keys.filter(key => key.labels.length > 1 && key.labels.length <= 200).map(key =>
     [key, addChoice(controls, key.name, [...key.order.map(place => key.labels[place]), 'all'], key.order.length, redraw)]);

@@ -2,7 +2,7 @@
 
 // What is not a kernel differs in both shade and height.
 const stateLooks = new Map([
-  ['waiting', {fill: '#b9b9b9', part: 0.5}], ['preempted', {fill: '#000', part: 0.3}], ['switched out', {fill: '#e2dcc8', part: 0.75}],
+  ['waiting', {fill: '#b9b9b9', part: 0.5}], ['waiting, evicted', {fill: '#000', part: 0.3}], ['switched out', {fill: '#e2dcc8', part: 0.75}],
   ['copying', {fill: '#4d4d4d', part: 0.7}], ['host', {fill: '#8c8c8c', part: 0.1}]]);
 const mostSmsApart = 16;
 const mostLanes = 48;
@@ -54,11 +54,17 @@ class TimelineLayout {
 
   addLanes(run, pitch) {
     const top = this.height;
-    const streams = run.streams.slice(0, mostLanes);
+    // Every tenant gets a lane before any gets a second.
+    const placeInTenant = stream => stream - run.streams.findIndex(it => it.tenant === run.streams[stream].tenant);
+    const chosen = [...run.streams.keys()].map(stream => [placeInTenant(stream), stream]).sort((a, b) => a[0] - b[0])
+      .slice(0, mostLanes).map(it => it[1]).sort((a, b) => a - b);
+    const streams = chosen.map(stream => run.streams[stream]);
     const tall = pitch - 6;
     streams.forEach(({tenant, name}, lane) =>
       this.label(name ? `${shortened(run.tenants[tenant].name, 12)} / ${name}` : run.tenants[tenant].name, top + lane * pitch + tall / 2));
-    for (const [from, to, lane, kind, title, reason] of run.spans.filter(span => span[2] < mostLanes)) {
+    for (const [from, to, stream, kind, title, reason] of run.spans) {
+      const lane = chosen.indexOf(stream);
+      if (lane < 0) continue;
       const {tenant} = streams[lane];
       const {fill, part} = stateLooks.get(run.texts[kind]) ?? {fill: colourOf(tenant), part: 1};
       this.kinds.add(run.texts[kind]);
@@ -170,14 +176,15 @@ function timeline(sheet, runs) {
   figure.whole = [first, last];
   // At first, about as much as can be told apart.
   const readable = greatest(runs.map(run => run.spans.map(span => span[1]).sort((a, b) => a - b)[run.sms > mostSmsApart ? 150 : 40] ?? last));
-  if (!figure.zoomed || figure.shown[1] > last) figure.shown = [first, readable > first ? Math.min(last, readable) : last];
+  const isCrowded = figure.layout.boxes.length > 2500 && readable > first;
+  if (!figure.zoomed || figure.shown[1] > last) figure.shown = [first, isCrowded ? Math.min(last, readable) : last];
   figure.describe(title, [
     first > 0 || last < end ? `The timeline holds ${time(first)} to ${time(last)} of ${time(end)}; 'run --window' picks another part. ` +
                               'The other charts cover the whole run.' : '',
-    figure.shown[1] < last ? 'It opens on the start.' : '',
+    figure.shown[1] < last ? 'It opens on the start; All shows the rest.' : '',
     runs[0].sms > mostSmsApart ? 'A darker band of SMs has more of its warp slots in use. Tenants that share those SMs split the band.' :
                                  "A block's height is its part of the SM's warp slots.",
-    runs[0].streams.length > mostLanes ? `Only the first ${mostLanes} streams have a lane.` : '',
+    runs[0].streams.length > mostLanes ? `Only ${mostLanes} streams have a lane.` : '',
     'Point at a wait for its reason. Drag to move; double-click, or Ctrl and the wheel, to zoom.'].filter(Boolean).join(' '));
   return drawTimeline(figure);
 }
