@@ -82,7 +82,7 @@ std::string draw(const Call& call, const Scenario& scenario, const Result& resul
   if (report)
     report.write({{"kind", "run"}, {"run", run_data(scenario, result, *for_report)}}, summary(scenario, result));
   if (trace != nullptr) trace->commit();
-  return in_terminal ? "\n" + terminal_timeline(scenario, *for_terminal, result.makespan) : "";
+  return in_terminal ? terminal_timeline(scenario, *for_terminal, result.makespan) + "\n" : "";
 }
 
 void do_run(const Call& call) {
@@ -108,7 +108,7 @@ void do_run(const Call& call) {
   call.note(reader.notes());
   const Result result = simulate(scenario);
   const std::string picture = draw(call, scenario, result, report, trace ? &*trace : nullptr);
-  call.answer(to_json(scenario, result), summary(scenario, result) + picture);
+  call.answer(to_json(scenario, result), picture + summary(scenario, result));
   if (call.has("fail-on-miss")) fail_on_miss(scenario, result);
 }
 

@@ -9,6 +9,7 @@ import runpy
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import pytest
 from conftest import command, two_tenants
@@ -310,3 +311,19 @@ def test_slips_that_would_do_nothing_are_refused():
             type("Mine", (Policy,), {"name": "slip"} | members)
     with pytest.raises(PolicyError, match="in place"):
         roofshare.run(two_tenants(), policy=policy_that(decide=lambda view, orders: orders))
+
+
+def test_a_policys_revision_is_the_same_in_every_process():
+    Path("mine.py").write_text("""
+import math, roofshare
+KINDS = {"a", "b", "c"}
+class Mine(roofshare.Policy, name="mine"):
+    def start(self, scenario, orders):
+        orders.kernels[0].rank = math.sqrt(len(KINDS))
+""")
+    for shard in 1, 2:
+        environment = os.environ | {"ROOFSHARE_POLICIES": "mine.py", "PYTHONHASHSEED": str(shard)}
+        sweep = ["sweep", "lesson/8", "--policy=mine", f"--shard={shard}/2", "-o", f"{shard}.csv"]
+        assert command(*sweep, env=environment).stderr == ""
+    assert command("merge", "1.csv", "2.csv", "-o", "all.csv").stderr == ""
+    assert list(roofshare.read_sweep("all.csv").record["policy_revisions"]) == ["mine"]

@@ -10,7 +10,7 @@ _NOT_CODE = {"__module__", "__doc__", "__dict__", "__weakref__", "__firstlineno_
 
 def revision_of(policy: type) -> str:
     """It covers the class, and the plain values, functions and classes of its module that it names."""
-    seen: set[int] = set()
+    seen: dict[int, Any] = {}  # Kept, so that no other object gets the same id.
 
     def parts(value: Any) -> Iterator[str]:
         if isinstance(value, str | bytes | int | float | range | None):
@@ -18,10 +18,9 @@ def revision_of(policy: type) -> str:
         elif isinstance(value, set | frozenset):
             yield from sorted("".join(parts(item)) for item in value)
         elif id(value) not in seen:
-            seen.add(id(value))
+            seen[id(value)] = value
             for item in _members(value, policy.__module__):
                 yield from parts(item)
-            seen.remove(id(value))
 
     return hashlib.sha256("\0".join(parts(policy)).encode(errors="replace")).hexdigest()[:16]
 
