@@ -73,9 +73,12 @@ def time_mix(program: str, file: Path) -> None:
     print(f"{pooled / two:.2f} on a pool of two")
 
     scenario = roofshare.load(file)
-    points = [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
+    # Both keys change at every point, in C++ too, as they would under an optimiser.
+    draw = random.Random(1)
+    drawn = {key: draw.choices(CAPS, k=2000) for key in grid}
+    points = [dict(zip(drawn, values, strict=True)) for values in zip(*drawn.values(), strict=True)]
     whole, start_up, stp, tail = side_by_side(
-        command(grid, "--jobs=1", "--fields=stp"),
+        command(drawn, "--jobs=1", "--fields=stp", f"--pair={','.join(drawn)}"),
         command({"tenants.a.share": CAPS[:1]}, "--jobs=1", "--fields=stp"),
         lambda: [scenario.run(point).stp for point in points],
         lambda: [scenario.run(point).tenants["b"].latency_s.p99 for point in points],

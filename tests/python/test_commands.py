@@ -183,6 +183,9 @@ def test_a_sweep_writes_the_commands_bytes_and_notices_if_they_change():
     json_of("sweep", SERVING, "--vary=seed=0,1,2", "--vary=policy=mps,mig", "--set=duration=100ms", "-o", "cli.csv")
     assert Path("python.csv").read_bytes() == Path("cli.csv").read_bytes()
     assert roofshare.read_sweep("cli.csv") == rows
+    Path("cli.csv").write_text(Path("cli.csv").read_text().replace("stp,antt", "antt,stp"))
+    with pytest.raises(roofshare.InputError, match="its header"):
+        roofshare.read_sweep("cli.csv")
     roofshare.sweep(SERVING, {"seed": 9}, set=SHORT, output="python.csv", force=True)
     with pytest.raises(roofshare.InputError, match="has changed"):
         rows.to_pandas()

@@ -12,7 +12,7 @@ from ._engine import core, turn, warn_of
 from .policy import Policy, refresh
 from .results import Advice, Answer, Comparison, Conformance, Grade, Inspection, Result, Search, Tuning
 from .scenario import DeviceChoice, PolicyChoice, Scenario, Source, opened, scenario_options
-from .sweeps import Sweep, read_sweep
+from .sweeps import Sweep
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -149,8 +149,8 @@ def sweep(
             pool = executor.get_executor(pure=False) if hasattr(executor, "get_executor") else executor
             dealer = Dealer(pool, jobs or USUAL_TASKS_IN_FLIGHT, recipe, document, arguments)
         _call(Answer, arguments, document, deal=dealer)
-        written = read_sweep(file)
-        return Sweep(written.record, file.read_bytes()) if output is None else written
+        record = json.loads(pathlib.Path(f"{file}.json").read_bytes())
+        return Sweep(record, file.read_bytes() if output is None else file.absolute())
 
 
 def search(

@@ -110,9 +110,8 @@ def _by_path(owner: Record | Table, path: str, heads: Any) -> Any:
 class Table(Sequence[Record]):
     """Records by number, or by their `name`, `policy` or `way`."""
 
-    def __init__(self, rows: list[Record], names: list[str] | None = None) -> None:
+    def __init__(self, rows: list[Record]) -> None:
         self._rows = rows
-        self._given_names = names
 
     @cached_property
     def _names(self) -> list[str]:
@@ -126,14 +125,14 @@ class Table(Sequence[Record]):
     def __getitem__(self, key: int | str | slice) -> Any:
         if not isinstance(key, str):
             return Table(self._rows[key]) if isinstance(key, slice) else self._rows[key]
-        names = self._given_names or self._names
+        names = self._names
         return self._rows[names.index(key)] if key in names else _by_path(self, key, names)
 
     def __len__(self) -> int:
         return len(self._rows)
 
     def __contains__(self, item: object) -> bool:
-        return item in ((self._given_names or self._names) if isinstance(item, str) else self._rows)
+        return item in (self._names if isinstance(item, str) else self._rows)
 
     def __eq__(self, other: object) -> bool:
         return self._rows == (other._rows if isinstance(other, Table) else other)
@@ -279,46 +278,56 @@ class Grade(Answer):
 class _Figures(Record):
     """A part of a fresh result. It asks the engine for single figures, and for the JSON only when it must."""
 
-    _outcome: core.Outcome
-    _tenant: int
-    _prefix: str
+    _place: tuple[core.Outcome, int, str]  # With the tenant's number, or -1, and the start of the figures' paths.
 
     def __init__(self, outcome: core.Outcome, tenant: int = -1, prefix: str = "") -> None:
-        self.__dict__.update(_outcome=outcome, _tenant=tenant, _prefix=prefix)
+        self.__dict__["_place"] = outcome, tenant, prefix
 
     @cached_property
     def _data(self) -> dict[str, Any]:  # type: ignore[override]
-        data: dict[str, Any] = json.loads(self._outcome.json())
-        data = data if self._tenant < 0 else data["tenants"][self._tenant]
-        for key in self._prefix.split(".")[:-1]:
+        outcome, tenant, prefix = self._place
+        data: dict[str, Any] = json.loads(outcome.json())
+        data = data if tenant < 0 else data["tenants"][tenant]
+        for key in prefix.split(".")[:-1]:
             data = data[key]
         return data
 
     def __getitem__(self, path: str) -> Any:
-        value = self._outcome.figure(self._tenant, f"{self._prefix}{path}")
+        outcome, tenant, prefix = self._place
+        value = outcome.figure(tenant, f"{prefix}{path}")
         if value is ...:
-            return _Figures(self._outcome, self._tenant, f"{self._prefix}{path}.")
+            return _Figures(outcome, tenant, f"{prefix}{path}.")
         return super().__getitem__(path) if value is NotImplemented else value
 
 
-class FreshResult(_Figures, Result):
-    _tenants: Table | None = None
+class _Tenants(Table):
+    """It makes a tenant's record only when that is asked for."""
+
+    def __init__(self, outcome: core.Outcome) -> None:
+        self._outcome = outcome
+        self._names = outcome.names()
 
     @cached_property
+    def _rows(self) -> list[Record]:  # type: ignore[override]
+        return [_Figures(self._outcome, tenant) for tenant in range(len(self._names))]
+
+    def __getitem__(self, key: Any) -> Any:
+        return _Figures(self._outcome, self._names.index(key)) if key in self._names else super().__getitem__(key)
+
+
+class FreshResult(_Figures, Result):
+    @cached_property
     def _text(self) -> str:  # type: ignore[override]
-        return self._outcome.table()
+        return self._place[0].table()
 
     @property
     def tenants(self) -> Table:  # type: ignore[override]
-        if self._tenants is None:
-            names = self._outcome.names()
-            self._tenants = Table([_Figures(self._outcome, tenant) for tenant in range(len(names))], names)
-        return self._tenants
+        return _Tenants(self._place[0])
 
     def __getitem__(self, path: str) -> Any:
         if isinstance(path, str) and path.startswith("tenants."):
             return self.tenants[path.removeprefix("tenants.")]
-        return super().__getitem__(path)
+        return _Figures.__getitem__(self, path)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Result, (self._data, self._text)

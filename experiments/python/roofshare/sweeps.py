@@ -53,11 +53,7 @@ class Sweep(Sequence[Record]):
             return io.BytesIO(self._bytes)
         if stamp_of(self.path) != self._stamp:
             raise core.InputError(f"'{self.path}' has changed since this sweep; read_sweep gives what it holds now")
-        file = self.path.open("rb")
-        if not file.peek().startswith(b"SQLite format 3"):
-            return file
-        file.close()
-        return self._from_database(self.path)
+        return self._from_database(self.path) if self._is_database(self.path) else self.path.open("rb")
 
     def _from_database(self, path: Path) -> BinaryIO:
         import sqlite3
@@ -72,6 +68,22 @@ class Sweep(Sequence[Record]):
                     row[place] = {0: "false", 1: "true"}.get(row[place])
                 writer.writerow(row[1:])
         return io.BytesIO(text.getvalue().encode())
+
+    def _check_layout(self) -> None:
+        """A spreadsheet may have moved columns or dropped rows, which would go unnoticed."""
+        if self.path is None or self._is_database(self.path):
+            return
+        with self.path.open("rb") as file:
+            header = file.readline().decode(errors="replace")
+            rows = sum(block.count(b"\n") for block in iter(lambda: file.read(1 << 20), b""))
+        titles = [re.sub(_GUARD, "", title) for title in next(csv.reader([header]), [])]
+        if titles != self.record["columns"] or rows != len(self):
+            raise ValueError("its header or its number of rows has changed; pandas.read_csv reads any CSV")
+
+    @staticmethod
+    def _is_database(path: Path) -> bool:
+        with path.open("rb") as file:
+            return file.read(15) == b"SQLite format 3"
 
     def _read_labels(self, cells: Sequence[str]) -> list[Any]:
         names = (column.endswith(".name") for column in self.columns)
@@ -148,6 +160,8 @@ def read_sweep(path: str | Path) -> Sweep:
         record = json.loads(Path(f"{file}.json").read_bytes())
         if record["roofshare_sweep"] != 1 or "shard" in record:
             raise ValueError("it is a shard, which 'roofshare merge' joins to the others, or of a later release")
-        return Sweep(record, file)
+        sweep = Sweep(record, file)
+        sweep._check_layout()
+        return sweep
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise core.InputError(f"{path}: this is no finished sweep with its record beside it: {error}") from None
