@@ -183,6 +183,11 @@ def test_a_sweep_writes_the_commands_bytes_and_notices_if_they_change():
     json_of("sweep", SERVING, "--vary=seed=0,1,2", "--vary=policy=mps,mig", "--set=duration=100ms", "-o", "cli.csv")
     assert Path("python.csv").read_bytes() == Path("cli.csv").read_bytes()
     assert roofshare.read_sweep("cli.csv") == rows
+    Path("cli.csv").write_text(Path("cli.csv").read_text().replace("true", "TRUE") + "\n", newline="\r")
+    assert roofshare.read_sweep("cli.csv") == rows
+    Path("cli.csv").write_text(Path("cli.csv").read_text().replace(",ok,", ",ok,N/A"))
+    with pytest.raises(roofshare.InputError, match="cli.csv:2: a figure"):
+        list(roofshare.read_sweep("cli.csv"))
     Path("cli.csv").write_text(Path("cli.csv").read_text().replace("stp,antt", "antt,stp"))
     with pytest.raises(roofshare.InputError, match="its header"):
         roofshare.read_sweep("cli.csv")

@@ -73,10 +73,9 @@ class Sweep(Sequence[Record]):
         """A spreadsheet may have moved columns or dropped rows, which would go unnoticed."""
         if self.path is None or self._is_database(self.path):
             return
-        with self.path.open("rb") as file:
-            header = file.readline().decode(errors="replace")
-            rows = sum(block.count(b"\n") for block in iter(lambda: file.read(1 << 20), b""))
-        titles = [re.sub(_GUARD, "", title) for title in next(csv.reader([header]), [])]
+        with self.path.open(encoding="utf-8-sig", errors="replace") as file:
+            titles = [re.sub(_GUARD, "", title) for title in next(csv.reader([file.readline()]), [])]
+            rows = sum(not line.isspace() for line in file)
         if titles != self.record["columns"] or rows != len(self):
             raise ValueError("its header or its number of rows has changed; pandas.read_csv reads any CSV")
 
@@ -93,9 +92,13 @@ class Sweep(Sequence[Record]):
         with io.TextIOWrapper(self._open(), encoding="utf-8", errors="replace", newline="") as file:
             reader = csv.reader(file)
             next(reader)
-            for cells in reader:
-                figures = json.loads("[" + ",".join(cell or "null" for cell in cells[self._labels :]) + "]")
-                yield Record(dict(zip(self.columns, self._read_labels(cells[: self._labels]) + figures, strict=True)))
+            for cells in (cells for cells in reader if "".join(cells).strip()):
+                try:
+                    figures = json.loads("[" + ",".join(cell.lower() or "null" for cell in cells[self._labels :]) + "]")
+                    row = dict(zip(self.columns, self._read_labels(cells[: self._labels]) + figures, strict=True))
+                except ValueError:
+                    raise core.InputError(f"{self.path}:{reader.line_num}: a figure is missing, or no number") from None
+                yield Record(row)
 
     @cached_property
     def _rows(self) -> list[Record]:
