@@ -263,10 +263,12 @@ void do_advise(const Call& call) {
                                   ? fmt::format("\nWrote {}: {} on {}.\n", call.text("output"),
                                                 name_of(chosen.ranked.front().way.family), chosen.scenario.device.name)
                                   : "";
-  if (report)
-    report.write({{"kind", "advise"}, {"devices", json["devices"]}, {"runs", runs_of_ways(reader, chosen)}},
-                 devices_text(all));
-  call.answer(json, devices_text(all) + written);
+  const std::string table = devices_text(all);
+  if (report) {
+    report.write(
+        {{"kind", "advise"}, {"devices", json["devices"]}, {"runs", runs_of_ways(reader, chosen)}, {"table", table}});
+  }
+  call.answer(json, table + written);
 }
 
 }  // namespace

@@ -119,9 +119,10 @@ void do_compare(const Call& call) {
   }
   const Comparison comparison = compare(document, reader, policies, call.text("rank-by"));
   call.note(reader.notes());
+  const std::string table = as_table(comparison);
   if (report)
-    report.write({{"kind", "compare"}, {"runs", comparison_data(comparison.ranked, window)}}, as_table(comparison));
-  call.answer(as_json(comparison), as_table(comparison));
+    report.write({{"kind", "compare"}, {"runs", comparison_data(comparison.ranked, window)}, {"table", table}});
+  call.answer(as_json(comparison), table);
 }
 
 }  // namespace

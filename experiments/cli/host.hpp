@@ -9,8 +9,8 @@ namespace roofshare::cli {
 /// What a program that embeds the commands, as the Python package does, gives one of them and takes from it.
 struct Host {
   const ScenarioDocument* document = nullptr;  ///< In place of the operands.
-  std::vector<std::string> source{};           ///< The operands and options that give it to `roofshare run`,
-  std::string text{};                          ///< and any standard input.
+  std::vector<std::string> source{};           ///< The operands and options that give it to `roofshare run`.
+  bool is_piped = false;                       ///< It has no file, so `source` reads it from standard input.
   Timer timer{};                               ///< In place of running tune's --command.
   RowSource rows{};                            ///< In place of a sweep's worker processes.
 

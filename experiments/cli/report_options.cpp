@@ -5,6 +5,7 @@
 #include "experiments/cli/host.hpp"
 #include "models/words.hpp"
 #include "traces/report/page.hpp"
+#include "traces/scenario/writer.hpp"
 #include "traces/text/files.hpp"
 
 namespace roofshare::cli {
@@ -45,8 +46,7 @@ Report::Report(const Call& call) : call_(call) {
   const WholeFile probe(path, call.has("force"));
 }
 
-void Report::write(Json data, const std::string& table) {
-  data["table"] = table;
+void Report::write(Json data) {
   data["title"] = fmt::format("{} {}", call_.command.name,
                               call_.host == nullptr ? fmt::to_string(fmt::join(call_.operands, " ")) : "");
   WholeFile file(call_.text("report"), call_.has("force"));
@@ -62,8 +62,8 @@ std::string run_command_of(const Call& call) {
     if (option.string_key == "device" || option.string_key == "policy" || option.string_key == "set")
       text += fmt::format(" --{} {}", option.string_key, shell_word(option.value.front()));
   }
-  return hosted && !call.host->text.empty() ? fmt::format("printf %s {} | {}", shell_word(call.host->text), text)
-                                            : text;
+  if (!hosted || !call.host->is_piped) return text;
+  return piped_command(value_text(*with_paths(call.host->document->written, whole_path)), text);
 }
 
 }  // namespace roofshare::cli

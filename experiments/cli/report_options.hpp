@@ -17,8 +17,7 @@ class Report {
   explicit Report(const Call& call);
 
   explicit operator bool() const { return call_.has("report"); }
-  /// `table` is what the command prints.
-  void write(Json data, const std::string& table);
+  void write(Json data);
 
  private:
   const Call& call_;

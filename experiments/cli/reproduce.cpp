@@ -57,7 +57,7 @@ void do_reproduce(const Call& call) {
     text += (text.empty() ? "" : "\n\n") + made.text;
     sections.push_back(made.charts);
   }
-  if (report) report.write(chart_data(sections), text);
+  if (report) report.write(chart_data(sections));
   call.answer(json, text);
 }
 

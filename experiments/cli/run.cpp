@@ -79,8 +79,7 @@ std::string draw(const Call& call, const Scenario& scenario, const Result& resul
   if (trace != nullptr) sinks.push_back(trace);
   // It is run again, so that asking for a picture changes no figure, even by rounding.
   if (!sinks.empty()) record(scenario, sinks);
-  if (report)
-    report.write({{"kind", "run"}, {"run", run_data(scenario, result, *for_report)}}, summary(scenario, result));
+  if (report) report.write({{"kind", "run"}, {"run", run_data(scenario, result, *for_report)}});
   if (trace != nullptr) trace->commit();
   return in_terminal ? terminal_timeline(scenario, *for_terminal, result.makespan) + "\n" : "";
 }

@@ -177,7 +177,7 @@ void do_search(const Call& call) {
   if (call.has("output")) const WholeFile probe(answer_path(call, search, 0), call.has("force"));
   const Search::Outcome outcome = [&] {
     ProgressBar bar(call.err);
-    return search.run(jobs, std::ref(bar));
+    return search.run(jobs, std::ref(bar), report ? points_in_report : 0);
   }();
   const Search::Answer& best = outcome.answers.front();
   const std::vector<std::string> files = write_answers(call, search, outcome.answers);
@@ -196,7 +196,8 @@ void do_search(const Call& call) {
   if (report) {
     Json data = search_data(search, outcome, run_command_of(call));
     data["best"] = run_data(best.scenario, best.result, Window{}, pieces_in_report / 2);
-    report.write(std::move(data), text);
+    data["table"] = text;
+    report.write(std::move(data));
   }
   call.answer(json, text);
 }

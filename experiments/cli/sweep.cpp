@@ -144,7 +144,7 @@ void do_sweep(const Call& call) {
     ProgressBar bar(call.err);
     return run_sweep(*sweep, output, jobs, std::ref(bar), call.host != nullptr ? call.host->rows : RowSource());
   }();
-  if (report) report.write(sweep_data(*sweep, output.path, run_command_of(call)), "");
+  if (report) report.write(sweep_data(*sweep, output.path, run_command_of(call)));
   report_tally(call, output, tally);
 }
 

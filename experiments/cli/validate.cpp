@@ -110,8 +110,7 @@ void do_validate(const Call& call) {
   if (report) {
     const ChartRow charts{"", prediction_charts(predictor.runs(), points, tasks)};
     report.write(
-        chart_data({{"Predicted against measured slowdowns", "The grey band is 10% either way.", {charts}, text}}),
-        text);
+        chart_data({{"Predicted against measured slowdowns", "The grey band is 10% either way.", {charts}, text}}));
   }
   call.answer(as_json(tasks, dispatch, held_out), text);
 }

@@ -76,7 +76,7 @@ void Playground::fill(const Json& request, Json& answer) const {
   confine_inputs(has_files_ ? folder : "");
   const ScenarioDocument document = scenario_from(parse_document(request.at("text"), origin_in(file_)));
   ScenarioReader reader(document);
-  ScenarioDocument edited = document;
+  NodePtr edited = document.root;
   const auto set = [&](const std::string& key) {
     for (const Json& setting : request.at("settings")) {
       const Origin origin = origin_in(file_);
@@ -84,7 +84,7 @@ void Playground::fill(const Json& request, Json& answer) const {
       // A knob's path counts from the scenario, as the file's own do.
       Node value = *parse_value(setting.at(1).get<std::string>(), origin);
       value.in_file = true;
-      edited.root = KeyPath(key, *document.root, origin).set(edited.root, std::make_shared<const Node>(value));
+      edited = KeyPath(key, *document.root, origin).set(edited, std::make_shared<const Node>(value));
     }
   };
   set("policy");
@@ -97,7 +97,7 @@ void Playground::fill(const Json& request, Json& answer) const {
     }
   } else {
     const Scenario written = reader.read(document.root);
-    knobs = usual_knobs(document.root, written, reader.read(edited.root));
+    knobs = usual_knobs(document.root, written, reader.read(edited));
   }
   answer["knobs"] = knobs;
   // `device` goes before `device.sms`.
@@ -106,8 +106,8 @@ void Playground::fill(const Json& request, Json& answer) const {
   });
   for (const Json& knob : knobs) set(knob["key"]);
 
-  if (edited.root != document.root) answer["saved"] = scenario_file_text(reader, edited.root, folder);
-  const Scenario& scenario = reader.read(edited.root);
+  if (edited != document.root) answer["saved"] = scenario_file_text(reader, edited, folder);
+  const Scenario& scenario = reader.read(edited);
   Digest digest(scenario, {}, pieces_in_playground);
   answer["run"] = run_data(scenario, record(scenario, {&digest}), digest);
   answer["notes"] = reader.notes();

@@ -46,9 +46,6 @@ struct Document {
   /// From now on they are found, whatever the working directory.
   void pin(const FilesRead& read);
 
-  /// The standard input that goes with `source`.
-  [[nodiscard]] std::string input() const;
-
   ScenarioDocument scenario;
   StandIns::Paths files;
   Arguments source;  ///< What gives it to `roofshare run`.

@@ -75,7 +75,7 @@ nb::tuple command(const Arguments& arguments, const Document* document, nb::hand
   if (document != nullptr) {
     host.document = &document->scenario;
     host.source = document->source;
-    host.text = document->input();
+    host.is_piped = document->is_dict;
   }
   {
     const nb::gil_scoped_release released;

@@ -11,7 +11,6 @@
 #include "traces/results/figures.hpp"
 #include "traces/results/summary.hpp"
 #include "traces/scenario/reader.hpp"
-#include "traces/scenario/writer.hpp"
 
 namespace roofshare::python {
 namespace {
@@ -122,11 +121,6 @@ Document::Document(const Arguments& arguments, const std::optional<std::string>&
   source = text ? Arguments{"/dev/stdin"} : call.operands;
   source.insert(source.end(), arguments.begin() + 1, operands);
   is_dict = text.has_value();
-}
-
-std::string Document::input() const {
-  const auto whole = [](const std::filesystem::path& path) { return absolute(located(path)); };
-  return is_dict ? value_text(*with_paths(scenario.written, whole)) : "";
 }
 
 void Document::pin(const FilesRead& read) {

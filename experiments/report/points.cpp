@@ -186,10 +186,8 @@ Json search_data(Search& search, const Search::Outcome& outcome, const std::stri
     std::vector<std::string> labels = space.values();
     if (schedules) {
       labels.push_back(search.schedule_at(it->first));
-      bytes += commands
-                   .emplace_back(fmt::format("printf %s {} | roofshare run /dev/stdin",
-                                             shell_word(scenario_file_text(space.reader(), root, {}))))
-                   .size();
+      commands.push_back(piped_command(scenario_file_text(space.reader(), root, {}), "roofshare run /dev/stdin"));
+      bytes += commands.back().size();
     }
     std::vector<double> figures = it->second.objectives;
     for (std::size_t i = 0; i < figures.size(); ++i) figures[i] *= search.objectives()[i].maximize ? -1 : 1;

@@ -37,8 +37,8 @@ void Archive::score_each(std::size_t count, const std::function<Point(std::size_
     score.objectives.pop_back();
     Point point = point_at(index++);
     ++scored_;
-    constexpr double most_kept = 100'000;
-    if (RandomBits(scored_).uniform() * static_cast<double>(budget_) <= most_kept) tried_.emplace_back(point, score);
+    if (RandomBits(scored_).uniform() * static_cast<double>(budget_) <= static_cast<double>(most_tried_))
+      tried_.emplace_back(point, score);
     if (remember) scores_[point] = score;
     if (std::isinf(score.violation)) {
       ++illegal_;

@@ -47,7 +47,8 @@ class Archive {
   /// Sorted by score. Of equal ones, it has the first.
   [[nodiscard]] std::vector<Scored> front() const;
 
-  /// In order. Of a great many, an even sample.
+  /// Keeps the points that it scores, in order; of more than so many, an even sample.
+  void keep_tried(std::size_t most) { most_tried_ = most; }
   std::vector<Scored> take_tried() { return std::move(tried_); }
 
   [[nodiscard]] std::size_t scored() const { return scored_; }
@@ -64,6 +65,7 @@ class Archive {
   std::map<Point, Score> scores_;
   std::vector<Scored> front_;
   std::vector<Scored> tried_;
+  std::size_t most_tried_ = 0;
   std::size_t scored_ = 0;
   std::size_t illegal_ = 0;
   double seconds_a_point_ = 0;

@@ -179,8 +179,9 @@ NodePtr Search::root_at(const Point& point) {
                          simulator_);
 }
 
-Search::Outcome Search::run(std::size_t jobs, const Progress& progress) {
+Search::Outcome Search::run(std::size_t jobs, const Progress& progress, std::size_t points_kept) {
   Archive archive(problem_, budget_, jobs, progress);
+  archive.keep_tried(points_kept);
   const double points = grid_size(problem_.sizes);
   if (static_cast<double>(budget_) >= points) {
     archive.visit_all();

@@ -41,8 +41,8 @@ class Search {
   Search(const Search&) = delete;
   Search& operator=(const Search&) = delete;
 
-  /// Throws an InputError if no point that it tries is legal.
-  Outcome run(std::size_t jobs, const Progress& progress = {});
+  /// Throws an InputError if no point that it tries is legal. `Outcome::tried` gets about `points_kept` at most.
+  Outcome run(std::size_t jobs, const Progress& progress = {}, std::size_t points_kept = 0);
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] const std::vector<Objective>& objectives() const { return objectives_; }

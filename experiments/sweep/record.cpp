@@ -31,10 +31,6 @@ bool has_word(std::string_view text, std::string_view word) {
   return false;
 }
 
-std::filesystem::path whole_path(const std::filesystem::path& path) {
-  return absolute(located(path)).lexically_normal();
-}
-
 /// Null for a pipe, which cannot be read again.
 Json checksum_of_file(const std::filesystem::path& path) {
   if (!is_regular_file(path)) return {};

@@ -70,4 +70,8 @@ std::string shell_word(std::string_view word) {
   return fmt::format("'{}'", boost::replace_all_copy(std::string(word), "'", R"('\'')"));
 }
 
+std::string piped_command(std::string_view input, std::string_view command) {
+  return fmt::format("printf %s {} | {}", shell_word(input), command);
+}
+
 }  // namespace roofshare

@@ -16,5 +16,7 @@ std::string report_page(const Json& data);
 
 /// For a POSIX shell.
 std::string shell_word(std::string_view word);
+/// The command, with that text as its standard input.
+std::string piped_command(std::string_view input, std::string_view command);
 
 }  // namespace roofshare

@@ -79,8 +79,7 @@ std::string value_text(const Node& node) { return node.kind == Node::Kind::scala
 
 std::string scenario_file_text(ScenarioReader& reader, const NodePtr& root, const std::filesystem::path& folder) {
   const auto from_folder = [&folder](const std::filesystem::path& path) {
-    const std::filesystem::path whole = absolute(located(path));
-    return folder.empty() ? whole.lexically_normal() : proximate(whole, absolute(folder));
+    return folder.empty() ? whole_path(path) : proximate(absolute(located(path)), absolute(folder));
   };
   constexpr int tenant_keys_depth = 3;
   return yaml_text(*with_paths(with_origin_of_measurements(reader, without_studies(root)), from_folder),

@@ -82,6 +82,11 @@ void confine_inputs(const std::filesystem::path& folder);
 /// Where an input is read from. Throws an InputError if it may not be.
 std::filesystem::path located(const std::filesystem::path& path);
 
+/// The same, from the root.
+inline std::filesystem::path whole_path(const std::filesystem::path& path) {
+  return absolute(located(path)).lexically_normal();
+}
+
 /// Writes all of `bytes` to a file descriptor, or throws a std::system_error that names `what`.
 void write_all(int descriptor, std::string_view bytes, const std::string& what);
 

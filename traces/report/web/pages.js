@@ -10,10 +10,10 @@ function addLead(page, result) {
 }
 
 const pages = {
-  async run(page, {run, table}) {
+  async run(page, {run}) {
     addLead(page, run.result);
     const sheet = addSheet(page);
-    addTable(page, table);
+    addTable(page, run.summary);
     await drawRun(sheet, run);
   },
   compare(page, {runs, table}) {
